@@ -12,7 +12,7 @@ from snowstack.sandbox.result import Column, Result
 
 Record = dict[str, Any]
 
-_NOT_THERE = (2003, 2043)
+NOT_THERE = (2003, 2043)
 _FORMATS = {
     "JSON": "TYPE = JSON",
     "PARQUET": "TYPE = PARQUET USE_LOGICAL_TYPE = TRUE BINARY_AS_TEXT = FALSE",
@@ -66,7 +66,7 @@ class Connection:
         try:
             return {record["name"]: record for record in self.records(sql)}
         except SqlError as error:
-            if error.code not in _NOT_THERE:
+            if error.code not in NOT_THERE:
                 raise
             return None
 

@@ -56,6 +56,23 @@ def kill(flows, before):
     return run
 
 
+@pytest.fixture
+def overtaken(flows, before):
+    """A run that waits at this statement while a second one runs from start to end."""
+
+    def run(pattern, first=(), second=()):
+        def second_run(sandbox):
+            patch.setattr(LocalSandbox, "open", lambda *_, **__: sandbox)
+            with pytest.MonkeyPatch.context() as inner:
+                inner.setattr(LocalSandbox, "close", lambda _: None)
+                flows.run(*second)
+
+        with before(pattern, second_run) as patch:
+            return flows.cli("flow", "run", "--format", "json", *first)
+
+    return run
+
+
 def kept(flows):
     return [row[0] for row in read(flows)]
 
@@ -107,17 +124,10 @@ def test_partitions_of_unknown_origin_are_left_to_the_user(flows, kill, choice, 
 
 @LAYOUTS
 @pytest.mark.parametrize("moment", [UNLOAD, 'COPY.*"queries"', "REMOVE"])
-def test_two_unloads_at_once_leave_one_copy(flows, before, table, moment):
-    def second_run(sandbox):
-        patch.setattr(LocalSandbox, "open", lambda *_, **__: sandbox)
-        with pytest.MonkeyPatch.context() as inner:
-            inner.setattr(LocalSandbox, "close", lambda _: None)
-            flows.run()
-
+def test_two_unloads_at_once_leave_one_copy(flows, overtaken, table, moment):
     flows.outflow(tables=[table]).rows(PEOPLE)
     flows.run()
-    with before(moment, second_run) as patch:
-        flows.cli("flow", "run")
+    overtaken(moment)
     assert kept(flows) == [1, 2, 3]
     flows.run()
     assert kept(flows) == [1, 2, 3]
@@ -131,3 +141,29 @@ def test_the_first_format_of_record_still_says_which_files_to_replace(flows):
     (folder / "people.json").write_text(json.dumps(record))
     flows.run()
     assert (kept(flows), len([*folder.iterdir()])) == ([1, 2, 3], 1)
+
+
+@pytest.mark.parametrize("is_new", [True, False], ids=["new", "reshaped"])
+@pytest.mark.parametrize(
+    "moment",
+    ["CREATE TABLE", "COPY", "SHOW TABLES LIKE", ".*(RENAME|SWAP)"],
+)
+def test_of_two_loads_at_once_each_succeeds_or_says_why(flows, overtaken, moment, is_new):
+    flows.export(t=[ids(1)]).inflow()
+    if not is_new:
+        flows.run()
+    flows.export(t=[ids(2), text("new", "y")])
+    (report,) = json.loads(overtaken(moment).stdout)
+    assert report["status"] == "loaded" or "another run" in report["detail"]
+    assert flows.table("T") == [(2, "y")]
+    assert flows.statuses() == {"t": "loaded"}
+    assert (flows.table("T"), flows.tables()) == ([(2, "y")], {"T"})
+
+
+@pytest.mark.parametrize("moment", ["CREATE TABLE IF", r"CREATE TABLE \S+LOADING", "INSERT"])
+def test_a_flow_that_loses_the_race_for_a_table_does_not_own_it(flows, overtaken, moment):
+    place = {"location": "@DB.CORE.LAKE/task", "database": "DB", "schema": "CORE", "type": "mysql"}
+    flows.export(t=[ids(1)]).write({"slow": {"inflow": place}, "quick": {"inflow": place}})
+    assert "another run" in overtaken(moment, ["slow"], ["quick"]).stdout
+    assert "that this flow did not load" in flows.failure("slow")
+    assert flows.statuses("quick") == {"t": "loaded"}

@@ -32,7 +32,7 @@ class Destination:
         return str(self.tables[table]["created_on"]) if table in self.tables else ""
 
     def look_for(self, table: str) -> None:
-        """Learn of one that this run has made."""
+        """Learn of one that was made after this run began."""
         showing = f"SHOW TABLES LIKE {string_literal(table)} IN SCHEMA {self._name}"
         self.tables |= self._connection.shown(showing) or {}
 

@@ -64,6 +64,14 @@ class Ledger:
         )
         self._entries[table, entry.created_on] = entry
 
+    def withdraw(self, table: str, source: str, created_on: str) -> None:
+        """Forget an entry that was made for a table which then never took its place."""
+        name, by, created = map(string_literal, (table, source, created_on))
+        self._connection.execute(
+            f"DELETE FROM {self._name} WHERE TABLE_NAME = {name} AND SOURCE = {by}"
+            f" AND CREATED_ON = {created} AND ROW_COUNT = 0 AND RESUME_KEY = ''"
+        )
+
     def keep_only(self, table: str, created_on: str) -> None:
         """Forget the earlier tables of this name."""
         earlier = [time for name, time in self._entries if name == table and time != created_on]

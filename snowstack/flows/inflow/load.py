@@ -3,9 +3,10 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from uuid import uuid4
 
-from snowstack.flows.connection import Connection
+from snowstack.flows.connection import NOT_THERE, Connection
 from snowstack.flows.inflow.casts import ALTERED
 from snowstack.flows.inflow.columns import Filled, Shape
 from snowstack.flows.inflow.destination import Destination
@@ -60,7 +61,8 @@ class Load:
         change, target = self._connection.change, self._target
         self._drop_abandoned()
         work = target.parent.child(self._prefix + uuid4().hex[:8].upper())
-        with self._connection.undone_by(f"DROP TABLE IF EXISTS {work}"):
+        dropping = f"DROP TABLE IF EXISTS {work}"
+        with self._unless_overtaken(entry, work, old), self._connection.undone_by(dropping):
             for statement in _reshaping(work, target, old, new) if old else _creating(work, new):
                 change(statement)
             rows = self._copy(work)
@@ -68,11 +70,26 @@ class Load:
             entry = entry._replace(created_on=self._destination.created_on(work.last))
             self._claim(entry)
             change(f"ALTER TABLE {work} {'SWAP WITH' if old else 'RENAME TO'} {target}")
-            if old:
-                change(f"DROP TABLE IF EXISTS {work}")
+        if old:
+            change(dropping)
         self._record(entry, rows)
         self._destination.ledger.keep_only(target.last, entry.created_on)
         return rows
+
+    @contextmanager
+    def _unless_overtaken(self, entry: Entry, work: ObjectName, old: Shape) -> Iterator[None]:
+        """A second run may change the table meanwhile, or take `work` for a killed run's."""
+        try:
+            yield
+        except SqlError as error:
+            destination, table = self._destination, self._target.last
+            destination.look_for(table)
+            is_gone = error.code in NOT_THERE and work.last in error.message
+            if not is_gone and destination.shape(table) == old:
+                raise
+            destination.ledger.withdraw(table, entry.source, destination.created_on(work.last))
+            cause = f"another run was loading {self._target} at the same time, so this one gave way"
+            raise BadValueError(cause, "run it again when that one has ended") from None
 
     def _drop_abandoned(self) -> None:
         """A killed run leaves the table that it was filling, or the one that it had swapped out."""
