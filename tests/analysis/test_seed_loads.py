@@ -27,8 +27,9 @@ def box():
 def deploy(box, write_project):
     """Brings the sandbox up, runs the block once more as a retry would, and gives the rows."""
 
-    def deploy(script, spec=PLAIN, name="t", file="t.sql", top=None, **options):
-        root = write_project(top, {name: (file, script, options)}, tables={name: spec})
+    def deploy(script, spec=PLAIN, name="t", file="t.sql", top=None, sequences=None, **options):
+        seeds = {name: (file, script, options)}
+        root = write_project(top, seeds, tables={name: spec}, sequences=sequences or {})
         box.deploy(root)
         for load in load_project(root).of(SeedLoad):
             box.execute(load.statement)
@@ -48,6 +49,29 @@ def test_an_edit_replaces_only_the_seeds_own_rows(box, deploy, spec):
     box.execute("UPDATE SHOP.CORE.T SET note = 'changed' WHERE id = 3")
     rows = deploy(values((1, "a"), (2, "edited"), (4, "new")), spec)
     assert rows == [(1, "a"), (2, "edited"), (3, "changed"), (4, "new"), (9, "theirs")]
+
+
+def numbered_by(default):
+    first = {"name": "N", "type": "VARCHAR(20)", "default": default}
+    return {"columns": [first, *PLAIN["columns"]]}
+
+
+@pytest.mark.parametrize(("default", "prefix"), [("IDS.NEXTVAL", ""), ("'N' || IDS.NEXTVAL", "N")])
+def test_a_load_starts_at_a_sequences_first_number(box, deploy, default, prefix):
+    spec, rows = numbered_by(default), [(7, "a"), (8, "b")]
+    first = deploy(values(*rows), spec, sequences={"ids": {}})
+    assert first == [(f"{prefix}1", 7, "a"), (f"{prefix}2", 8, "b")]
+    assert box.rows("SELECT SHOP.CORE.IDS.NEXTVAL") == [(3,)]
+    assert deploy(values(*rows, (9, "c")), spec, sequences={"ids": {}})[:2] == first
+
+
+def test_a_script_that_reads_a_sequences_numbers_points_to_rows_that_exist(deploy):
+    child = "; INSERT INTO t (id, note) SELECT n, 'child' FROM t WHERE note = 'parent'"
+    for others in ([], [(0, "other")]):
+        script = values((0, "parent"), *others) + child
+        rows = deploy(script, numbered_by("IDS.NEXTVAL"), sequences={"ids": {}})
+        by_note = {note: (int(n), parent) for n, parent, note in rows}
+        assert by_note["child"][1] == by_note["parent"][0]
 
 
 def test_a_changed_row_keeps_its_primary_key_to_itself(box, deploy):

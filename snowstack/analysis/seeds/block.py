@@ -106,7 +106,7 @@ class Script(NamedTuple):
 
 class SeedBlock(NamedTuple):
     table: TableSpec
-    columns: Sequence[Column]  # All but those whose values the table makes up itself.
+    columns: Sequence[Column]  # Those that tell which row of the scripts a row stands for.
     scripts: Sequence[Script]
     version: str  # The scripts run when this is new to the ledger, or the table is empty.
 
@@ -161,6 +161,8 @@ class SeedBlock(NamedTuple):
         name, every = self.table.name, self.table.columns
         # Scripts may rely on rows being numbered in the order that they give.
         numbered = (f"R.{spell(column.name)}" for column in every if column.autoincrement)
+        # A default that ran for the scratch table does not run again: a sequence would skip.
+        copied = [spell(c.name) for c in every if c in self.columns or not c.autoincrement]
         return {
             "table": name,
             "name": string_literal(name.last),
@@ -170,8 +172,8 @@ class SeedBlock(NamedTuple):
             "counts": scratch_table(name, "COUNTS"),
             "marks": scratch_table(name, "MARKS"),
             "version": string_literal(self.version),
-            "columns": ", ".join(spell(column.name) for column in self.columns),
-            "values": ", ".join(f"R.{spell(column.name)}" for column in self.columns),
+            "columns": ", ".join(copied),
+            "values": ", ".join(f"R.{column}" for column in copied),
             "id": f"HASH({', '.join(f'R.{spell(column.name)}' for column in self.columns)})",
             "whole": f"HASH({', '.join(map(_row_cell, every))})",
             "loaded": f"HASH({', '.join(map(_ledger_cell, every))})",

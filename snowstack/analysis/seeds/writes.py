@@ -31,13 +31,27 @@ def target_of(tree: exp.Expr | None) -> exp.Expr | None:
 
 
 def loaded_columns(table: TableSpec, queries: Sequence[Query]) -> list[Column]:
-    """Leaves out the numbers and times that the table makes up, unless a script sets them."""
+    """Leaves out the numbers and times that the table makes up, unless a script uses them."""
     loaded = [
         column
         for column in table.columns
-        if not is_made_up(column) or any(f.gives_values for f in _fillings(column, table, queries))
+        if not is_made_up(column)
+        or any(filling.gives_values for filling in _fillings(column, table, queries))
+        or (not column.autoincrement and any(_reads(query, table, column) for query in queries))
     ]
     return loaded or list(table.columns)
+
+
+def _reads(query: Query, table: TableSpec, column: Column) -> bool:
+    """Then other cells may point to this load's values, so the rows must all come from it."""
+    if query.tree is None or not _uses_own_rows(query, table):
+        return False
+    return column.name in map(identifier, query.tree.find_all(exp.Identifier))
+
+
+def _uses_own_rows(query: Query, table: TableSpec) -> bool:
+    only_adds = isinstance(query.tree, exp.Insert) and not query.tree.args.get("overwrite")
+    return sum(use.key == table.key for use in query.tables) > int(only_adds)
 
 
 def refusals(table: TableSpec, scripts: Sequence[SeedScript]) -> Iterator[Finding]:
@@ -84,9 +98,7 @@ def _mixed_numbering(
 def _uses_of_earlier_rows(script: SeedScript, table: TableSpec) -> Iterator[Finding]:
     """Seeds that load at different times cannot see each other's rows."""
     for query in script.statements:
-        tree, own = query.tree, sum(use.key == table.key for use in query.tables)
-        only_adds = isinstance(tree, exp.Insert) and not tree.args.get("overwrite")
-        if own > int(only_adds):
+        if _uses_own_rows(query, table):
             cause = (
                 "this statement reads or changes an earlier seed's rows, but with"
                 " `rerun_on_script_change` off the two do not always load together"
