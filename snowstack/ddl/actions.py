@@ -48,6 +48,7 @@ class AddColumn(NamedTuple):
 class DropColumn(NamedTuple):
     name: Identifier
     if_exists: bool = False
+    restrict: bool = False  # Fail where a foreign key would have to go too.
 
 
 class RenameColumn(NamedTuple):
@@ -71,6 +72,7 @@ class DropKey(NamedTuple):
     name: Identifier | None = None
     type: KeyType | None = None
     columns: tuple[Identifier, ...] = ()
+    restrict: bool = False
 
 
 class RenameKey(NamedTuple):

@@ -22,6 +22,7 @@ from snowstack.ddl.actions import (
 from snowstack.ddl.errors import (
     already_exists,
     compilation_error,
+    duplicate_column,
     invalid_identifier,
     invalid_property,
 )
@@ -157,8 +158,10 @@ def _mentions(expression: str, column: Identifier) -> list[Token]:
 
 
 def _require_addable(table: TableSpec, new: AddKey) -> None:
-    for name in new.key.columns:
+    for index, name in enumerate(new.key.columns):
         _column(table, name)
+        if name in new.key.columns[:index]:
+            raise duplicate_column(name)
     if new.type == "PRIMARY KEY" and table.primary_key:
         cause = f"primary key already exists for table '{table.name.last}'"
         raise compilation_error(cause, 2002, "42710")

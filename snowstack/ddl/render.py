@@ -23,7 +23,11 @@ _LAST = {"comment": 1, "after": 2, "when": 3}
 
 
 def create_statement(
-    spec: Spec, opening: str = "CREATE", if_not_exists: bool = False, name: ObjectName | None = None
+    spec: Spec,
+    opening: str = "CREATE",
+    if_not_exists: bool = False,
+    name: ObjectName | None = None,
+    parameters: Iterable[tuple[str, str]] = (),
 ) -> str:
     """The statement that creates an object, without a semicolon."""
     syntax = syntax_of(type(spec))
@@ -40,6 +44,7 @@ def create_statement(
     words.append(name.quoted if name[0] == "ROLE" else str(name))
     lines = [" ".join(words) + _list(spec)]
     lines += [keyword + _on_lines(entries) for keyword, entries in irregular_clauses(spec)]
+    lines += [f"{_INDENT}{key} = {_parameter(value)}" for key, value in parameters]
     options = given(Form.FLAG, Form.EXPRESSIONS, Form.PHRASE, Form.PROPERTY)
     if getattr(spec, "scheduler", "") == "DISABLE":  # Snowflake then refuses a TARGET_LAG.
         options = [slot for slot in options if getattr(spec, slot.field.name) != DOWNSTREAM]
@@ -49,6 +54,10 @@ def create_statement(
         body = getattr(spec, syntax.body.field.name)
         lines += ["AS", _code_literal(body) if syntax.body.field.name == "body" else _bare(body)]
     return "\n".join(lines)
+
+
+def _parameter(value: str) -> str:
+    return value if value.isdecimal() or value in ("true", "false") else string_literal(value)
 
 
 def add_key_statement(table: ObjectName, key: AddKey) -> str:

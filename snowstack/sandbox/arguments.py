@@ -39,8 +39,9 @@ class Arguments:
         text: str | None = self._typed(name, str)
         return text
 
-    def flag(self, name: str) -> bool:
-        return bool(self._typed(name, bool))
+    def flag(self, name: str, default: bool = False) -> bool:
+        flag: bool | None = self._typed(name, bool)
+        return default if flag is None else flag
 
     def name(self, name: str) -> ObjectName:
         text = self.text(name)

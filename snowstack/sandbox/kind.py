@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic
 
 from snowstack.ddl.actions import Action, Verb
 from snowstack.ddl.alter import altered
-from snowstack.ddl.commands import Create
+from snowstack.ddl.commands import Alter, Create
 from snowstack.ddl.errors import compilation_error
 from snowstack.model.errors import UnsupportedError
 from snowstack.model.kinds.role import OWNERSHIP
@@ -31,7 +31,8 @@ KINDS: dict[type[Spec], "Kind[Any]"] = {}
 class Kind(Generic[S]):
     """CREATE, ALTER, DROP, UNDROP, SHOW and `sandbox up` work with these defaults.
 
-    Every method but `verb` runs inside its statement's transaction, so raising undoes it all.
+    Every method but `before_alter` and `verb` runs inside its statement's transaction, so raising
+    undoes it all.
     """
 
     spec: ClassVar[type[Spec]]
@@ -78,6 +79,9 @@ class Kind(Generic[S]):
         """What CREATE says after "successfully created."."""
         return ""
 
+    def before_alter(self, session: "Session", command: Alter) -> None:
+        """An ALTER is about to commit the open transaction."""
+
     def alter(self, session: "Session", entry: Entry[S], action: Action) -> Spec:
         """The spec after one action of an ALTER."""
         return altered(entry.spec, action)
@@ -85,6 +89,9 @@ class Kind(Generic[S]):
     def privileges_for(self, action: Action) -> tuple[str, ...]:
         """Any one of these allows the action."""
         return (OWNERSHIP,)
+
+    def require_grantable(self, entry: Entry[S], privileges: Sequence[str]) -> None:
+        """A GRANT names this object and these privileges, which its kind has."""
 
     def change(self, session: "Session", old: Entry[S], new: Entry[S]) -> Entry[S]:
         """Bring rows and state in line with a new spec."""

@@ -1,6 +1,7 @@
 """The life of any object: made, changed, moved, dropped, brought back and purged."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from snowstack.ddl.commands import Copy, Create
@@ -102,6 +103,8 @@ def rename(session: "Session", entry: AnyEntry, name: ObjectName) -> None:
     kind_of(entry).renaming(session, entry, name)
     if name.parent:
         require_editable(session.find_container(name.parent))
+    if name.parent != entry.name.parent and entry.session == NO_SESSION:
+        session.rights.admit(replace(entry.spec, name=name))
     taken = session.catalog.get(entry.key._replace(name=name), entry.session)
     if taken and taken.session == entry.session:
         raise already_exists(name)
@@ -142,6 +145,8 @@ def undrop(session: "Session", kind: type[Spec], name: ObjectName) -> None:
         raise not_found(kind.kind(), name)
     for entry, dropped in catalog.dropped():
         if dropped == max(drops):
+            if entry.name == name:
+                session.rights.admit(entry.spec)
             catalog.put(after_ddl(session, entry.but(dropped=None)))
 
 

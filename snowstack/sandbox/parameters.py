@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from snowstack.ddl.errors import invalid_value
+from snowstack.ddl.errors import compilation_error, invalid_value
 from snowstack.model.errors import UnsupportedError
 from snowstack.model.kinds.role import RoleSpec
 from snowstack.model.names import ObjectName
@@ -11,6 +11,7 @@ from snowstack.model.spec import Key
 from snowstack.sandbox.access import ACCOUNTADMIN
 from snowstack.sandbox.catalog import Catalog
 from snowstack.sandbox.entry import AnyEntry
+from snowstack.sandbox.properties import FOR_DRIVERS, is_property
 
 # These may take any value: the sandbox honours them, or they change no answer.
 FREE = {
@@ -50,11 +51,15 @@ _LIMITS = {
 }
 _CHOICES = {
     "ALLOW_OVERLAPPING_EXECUTION": "TRUE FALSE",
+    "GENERATION": "1 2",
     "LOG_LEVEL": "TRACE DEBUG INFO WARN ERROR FATAL OFF",
+    "OVERLAP_POLICY": "NO_OVERLAP ALLOW_CHILD_OVERLAP ALLOW_ALL_OVERLAP",
     "TRACE_LEVEL": "ALWAYS ON_EVENT PROPAGATE OFF",
+    "USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE": """XSMALL X-SMALL SMALL MEDIUM LARGE XLARGE X-LARGE
+        XXLARGE X2LARGE 2X-LARGE""",
     "USE_PRIVATELINK_ENDPOINT": "TRUE FALSE",
+    "WAIT_FOR_COMPLETION": "TRUE FALSE",
 }
-_FOR_DRIVERS = ("CLIENT_", "PYTHON_CONNECTOR_", "GO_", "JDBC_", "ODBC_")
 _BOOLEANS = ("true", "false")
 # The account has no entry, so its parameters are kept with this role, which cannot be dropped.
 _ACCOUNT = Key(RoleSpec.namespace, ObjectName.of(ACCOUNTADMIN))
@@ -73,7 +78,7 @@ def set_account_timezone(catalog: Catalog, zone: str) -> None:
 
 def checked(name: str, value: str) -> str:
     """The value as SHOW PARAMETERS spells it, if the sandbox can keep to it."""
-    if name.startswith(_FOR_DRIVERS):
+    if name.startswith(FOR_DRIVERS):
         return value
     if name not in FREE and (name not in FIXED or value.upper() != FIXED[name].upper()):
         raise UnsupportedError(f"the session parameter {name} = {value!r}")
@@ -89,9 +94,19 @@ def checked(name: str, value: str) -> str:
     return value
 
 
+def require_known(name: str) -> None:
+    if not is_property(name, "SESSION"):
+        raise compilation_error(f"invalid parameter '{name}'", 1006, "22023")
+
+
 def recorded_parameters(entry: AnyEntry) -> dict[str, str]:
     """What DDL set that no spec holds, the latest last."""
     return dict(entry.state.get("parameters", {}))
+
+
+def session_parameters(entry: AnyEntry) -> list[tuple[str, str]]:
+    """Those that it sets for the statements that it runs."""
+    return [item for item in recorded_parameters(entry).items() if item[0] in DEFAULTS]
 
 
 def with_parameters(entry: AnyEntry, given: Mapping[str, str | None]) -> AnyEntry:
@@ -101,7 +116,7 @@ def with_parameters(entry: AnyEntry, given: Mapping[str, str | None]) -> AnyEntr
         if value is not None:
             if not _is_allowed(name, value):
                 raise invalid_value(name, value)
-            kept[name] = value
+            kept[name] = checked(name, value) if name in DEFAULTS else value
     return entry.with_state(parameters=kept)
 
 

@@ -251,10 +251,10 @@ def test_a_views_column_takes_a_comment(box):
 
 
 def test_a_sequence_shows_the_order_that_was_last_set(box):
-    box.execute("CREATE SEQUENCE S NOORDER")
-    assert shown(box, "S", "SEQUENCES")["ordered"] == "N"
-    box.execute("ALTER SEQUENCE S SET ORDER")
-    assert one(box, "SELECT ORDERED FROM INFORMATION_SCHEMA.SEQUENCES") == "YES"
+    box.execute("CREATE SEQUENCE S ORDER")
+    assert shown(box, "S", "SEQUENCES")["ordered"] == "Y"
+    box.execute("ALTER SEQUENCE S SET NOORDER")
+    assert one(box, "SELECT ORDERED FROM INFORMATION_SCHEMA.SEQUENCES") == "NO"
 
 
 def test_last_altered_follows_committed_dml_and_last_ddl_only_ddl(box):

@@ -188,15 +188,16 @@ class _Actions:
         return [action for actions in read_all(read_one) for action in actions]
 
     def _drop(self) -> list[Action]:
+        dropped = [self._key_to_drop()] if at_key(self._cursor) else self._columns_to_drop()
+        restrict = self._cursor.choose(("CASCADE", "RESTRICT")) == "RESTRICT"
+        return [action._replace(restrict=restrict) for action in dropped]
+
+    def _columns_to_drop(self) -> list[DropColumn]:
         cursor = self._cursor
-        if at_key(cursor):
-            key = self._key_to_drop()
-            cursor.choose(("CASCADE", "RESTRICT"))
-            return [key]
         cursor.accept("COLUMN")
         if_exists = cursor.accept("IF EXISTS")
 
-        def read_one() -> Action:
+        def read_one() -> DropColumn:
             cursor.accept("COLUMN")
             return DropColumn(cursor.identifier(), if_exists)
 

@@ -7,9 +7,12 @@ from typing import Any
 from snowstack.ddl.actions import Action, Edit, SetFields
 from snowstack.ddl.errors import compilation_error
 from snowstack.ddl.parse.cursor import Cursor
+from snowstack.ddl.parse.options import read_option
 from snowstack.ddl.parse.semantic_view import read_semantic_model
 from snowstack.ddl.parse.tags import read_tag_actions, read_tag_clause
+from snowstack.ddl.syntax import syntax_of
 from snowstack.model.errors import UnsupportedError
+from snowstack.model.kinds.sequence import SequenceSpec
 from snowstack.model.kinds.stage import credential_faults
 from snowstack.model.names import ObjectName
 from snowstack.model.spec import Spec
@@ -58,6 +61,9 @@ def _task_part(cursor: Cursor, name: ObjectName) -> dict[str, Any]:
 def _task_action(cursor: Cursor, name: ObjectName) -> Action | None:
     if verb := cursor.choose(("RESUME", "SUSPEND")):
         return SetFields({"started": verb == "RESUME"})
+    if cursor.word() in ("SET", "UNSET") and cursor.word(1) in ("AFTER", "WHEN"):
+        cursor.take()
+        raise cursor.unexpected()
     if cursor.accept("MODIFY AS"):
         return SetFields({"statement": _read_statement(cursor)})
     if verb := cursor.choose(("MODIFY WHEN", "REMOVE WHEN")):
@@ -66,6 +72,12 @@ def _task_action(cursor: Cursor, name: ObjectName) -> Action | None:
         tasks = cursor.separated(lambda: cursor.name(3, beside=name))
         return _list_edit("after", tasks, adds=verb == "ADD AFTER")
     return None
+
+
+def _sequence_action(cursor: Cursor, name: ObjectName) -> Action | None:
+    """SET may be left out."""
+    is_bare = cursor.at("INCREMENT")
+    return SetFields(read_option(cursor, syntax_of(SequenceSpec), name)) if is_bare else None
 
 
 def _tag_action(cursor: Cursor, name: ObjectName) -> Action | None:
@@ -104,4 +116,4 @@ _PARTS: dict[str, Callable[[Cursor, ObjectName], dict[str, Any]]] = {
     "STREAMLIT": _streamlit_part,
     "TASK": _task_part,
 }
-_ACTIONS = {"TAG": _tag_action, "TASK": _task_action}
+_ACTIONS = {"SEQUENCE": _sequence_action, "TAG": _tag_action, "TASK": _task_action}

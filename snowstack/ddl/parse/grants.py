@@ -50,7 +50,8 @@ def _read_objects(cursor: Cursor) -> Target | Bulk:
         if not objects:
             raise cursor.unexpected("a type of object, such as TABLES")
         cursor.expect("IN")
-        within = read_target(cursor, cursor.expect("DATABASE", "SCHEMA"))
+        places = ("DATABASE",) if objects == "SCHEMAS" else ("DATABASE", "SCHEMA")
+        within = read_target(cursor, cursor.expect(*places))
         return Bulk("ALL" if which == "ALL" else "FUTURE", singulars()[objects], within)
     keyword = "" if cursor.word(1) == "." else cursor.choose(object_types())
     return read_target(cursor, keyword or "TABLE")

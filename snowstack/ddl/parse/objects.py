@@ -63,7 +63,7 @@ def read_kind(cursor: Cursor, verb: str) -> type[Spec]:
 
 
 def read_signature(cursor: Cursor, keyword: str) -> tuple[DataType, ...] | None:
-    overloaded = keyword.endswith(("FUNCTION", "PROCEDURE")) and cursor.at("(")
+    overloaded = keyword.endswith(("FUNCTION", "PROCEDURE"))
     return cursor.bracketed(cursor.data_type) if overloaded else None
 
 

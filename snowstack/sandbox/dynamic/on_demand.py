@@ -1,9 +1,11 @@
 """The refreshes that a statement asks for: REFRESH, and a new table's first."""
 
 import json
+from collections import Counter
 from typing import Any
 
 from snowstack.analysis.schedule import SHORTEST_PERIOD_SECONDS
+from snowstack.ddl.errors import compilation_error
 from snowstack.sandbox.catalog import SECOND, Catalog
 from snowstack.sandbox.dynamic import history
 from snowstack.sandbox.dynamic.pipeline import Pipeline, feeding
@@ -21,6 +23,9 @@ from snowstack.sandbox.session import Session
 
 
 def refresh_by_hand(session: Session, tables: list[DynamicTable]) -> Result:
+    for name, count in Counter(table.name for table in tables).items():
+        if count > 1:
+            raise compilation_error(f"Duplicate Dynamic Table: {name}", 2008)
     done = refresh(session, tables, history.MANUAL)
     layout = "dt_name statistics refreshed_dt_count:int data_timestamp:time"
     return listing(layout, (_refresh_row(done, table) for table in tables))

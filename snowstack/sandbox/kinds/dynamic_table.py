@@ -3,7 +3,7 @@ from operator import attrgetter
 from typing import Any
 
 from snowstack.ddl.actions import Action, SetFields, Verb
-from snowstack.ddl.commands import Copy, Create
+from snowstack.ddl.commands import Alter, Copy, Create
 from snowstack.ddl.errors import compilation_error, invalid_property
 from snowstack.model.errors import SqlError
 from snowstack.model.kinds.dynamic_table import DynamicTableSpec
@@ -54,7 +54,9 @@ class DynamicTables(Kind[DynamicTableSpec]):
         " insert_only_inputs immutable_where initialization_warehouse backfill_from scheduler"
         " frozen_where configured_refresh_mode"
     )
-    recorded = frozenset({"MAX_DATA_EXTENSION_TIME_IN_DAYS", "INITIALIZATION_WAREHOUSE"})
+    recorded = frozenset(
+        {"MAX_DATA_EXTENSION_TIME_IN_DAYS", "INITIALIZATION_WAREHOUSE", "LOG_LEVEL"}
+    )
     can_be_undropped = True
     can_be_cloned = True
     can_be_swapped = True
@@ -126,6 +128,12 @@ class DynamicTables(Kind[DynamicTableSpec]):
     def creation_note(self, entry: DynamicTable) -> str:
         reason = state_of(entry).reason
         return f" FULL refresh mode was selected because: {reason}" if reason else ""
+
+    def before_alter(self, session: Session, command: Alter) -> None:
+        is_begun = session.in_transaction and session.parameters["AUTOCOMMIT"] == "true"
+        if is_begun and any(isinstance(a, Verb) and a.word == "REFRESH" for a in command.actions):
+            cause = "Manual refresh of a dynamic table is not supported inside a multi-statement"
+            raise SqlError(f"{cause} transaction.", 2743, "0A000")
 
     def alter(self, session: Session, entry: DynamicTable, action: Action) -> Spec:
         for name in _FIXED:

@@ -2,6 +2,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from snowstack.ddl.commands import Create
+from snowstack.ddl.errors import compilation_error
 from snowstack.model.errors import UnsupportedError
 from snowstack.model.kinds.function import FunctionSpec, Parameter
 from snowstack.sandbox.entry import Entry
@@ -20,7 +21,7 @@ class Functions(Kind[FunctionSpec]):
         " max_num_arguments:int arguments description catalog_name is_table_function is_secure"
         " language"
     )
-    recorded = frozenset({"IMMUTABLE", "VOLATILE", "MEMOIZABLE"})
+    recorded = frozenset({"IMMUTABLE", "VOLATILE", "MEMOIZABLE", "CALLED ON NULL INPUT"})
     can_be_temporary = True
     can_be_cloned = True
 
@@ -31,6 +32,8 @@ class Functions(Kind[FunctionSpec]):
         self, session: Session, entry: Entry[FunctionSpec], command: Create
     ) -> Entry[FunctionSpec]:
         if entry.spec.returns is None and not entry.spec.returns_table:
+            if "returns_table" not in command.fields:
+                raise compilation_error("syntax error: a function needs RETURNS.")
             raise UnsupportedError("a table function with no declared columns")
         return entry
 

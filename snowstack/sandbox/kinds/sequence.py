@@ -1,6 +1,7 @@
 from dataclasses import replace
 from typing import Any
 
+from snowstack.ddl.errors import compilation_error
 from snowstack.model.kinds.sequence import SequenceSpec
 from snowstack.model.spec import Spec
 from snowstack.sandbox import storage
@@ -48,6 +49,12 @@ class Sequences(Kind[SequenceSpec]):
             storage.create_counter(store, old.id, start, new.spec.increment)
         return new
 
+    def verify(
+        self, session: Session, old: Entry[SequenceSpec] | None, new: Entry[SequenceSpec]
+    ) -> None:
+        if old and _is_ordered(new) and not _is_ordered(old):
+            raise compilation_error("A sequence that is NOORDER cannot become ORDER.")
+
     def wanted(self, spec: SequenceSpec, held: Spec | None) -> Spec:
         """Config cannot give a start, and a sequence that is made anew repeats its numbers."""
         return replace(spec, start=held.start) if isinstance(held, SequenceSpec) else spec
@@ -56,12 +63,15 @@ class Sequences(Kind[SequenceSpec]):
         storage.drop_counter(sandbox.store, entry.id)
 
     def shown(self, session: Session, entry: Entry[SequenceSpec]) -> dict[str, Any]:
-        orders = (name for name in reversed(recorded_parameters(entry)) if name in self.recorded)
         return {
             "next_value": storage.peek_next_value(session.sandbox.store, entry.id),
             "interval": entry.spec.increment,
-            "ordered": next(orders, "ORDER") == "ORDER",
+            "ordered": _is_ordered(entry),
         }
 
     def describe(self, session: Session, entry: Entry[SequenceSpec]) -> Result:
         return shown_as(session, self.show_columns, [entry])
+
+
+def _is_ordered(entry: Entry[SequenceSpec]) -> bool:
+    return next(reversed(recorded_parameters(entry)), "ORDER") == "ORDER"

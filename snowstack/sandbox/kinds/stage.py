@@ -1,4 +1,5 @@
 import json
+from collections.abc import Sequence
 from typing import Any
 from uuid import uuid4
 
@@ -46,6 +47,10 @@ class Stages(Kind[StageSpec]):
         if spec.holds_data != entry.spec.holds_data:
             raise compilation_error("An internal stage cannot become external, nor the reverse.")
         return spec
+
+    def require_grantable(self, entry: Stage, privileges: Sequence[str]) -> None:
+        if "USAGE" in privileges and not entry.spec.url:
+            raise compilation_error("USAGE is for external stages. Grant READ, or READ and WRITE.")
 
     def change(self, session: Session, old: Stage, new: Stage) -> Stage:
         return new.with_state(folder=uuid4().hex) if new.spec.url else new

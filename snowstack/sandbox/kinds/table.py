@@ -2,7 +2,7 @@ from collections.abc import Container
 from dataclasses import replace
 from typing import Any
 
-from snowstack.ddl.actions import Action, AddColumn, AlterColumn, RenameColumn
+from snowstack.ddl.actions import Action, AddColumn, AlterColumn, DropColumn, DropKey, RenameColumn
 from snowstack.ddl.commands import AsSelect, Copy, Create
 from snowstack.ddl.errors import compilation_error
 from snowstack.model.kinds.table import Column, TableSpec, sequence_in
@@ -13,14 +13,18 @@ from snowstack.sandbox import relations, storage
 from snowstack.sandbox.entry import AnyEntry
 from snowstack.sandbox.errors import not_found
 from snowstack.sandbox.kind import Kind, Moves, as_held, kind_of
+from snowstack.sandbox.objects import is_transient
 from snowstack.sandbox.resolver import Resolver, RunningResolver
 from snowstack.sandbox.sandbox import Sandbox
 from snowstack.sandbox.session import Session
 from snowstack.sandbox.tables import keys, physical
 from snowstack.sandbox.tables.columns import (
     Table,
+    backfilled,
     check_defaults,
+    invalid_default,
     new_counter,
+    require_default_may_change,
     require_fit,
     reshape,
     stored_table,
@@ -59,7 +63,8 @@ class Tables(Kind[TableSpec]):
         if isinstance(source, Copy):
             original = _original(session, source)
             if isinstance(original.spec, TableSpec):
-                return replace(command.copy_of(original.spec), existing=False)
+                lasting = replace(original.spec, existing=False, is_transient=False)
+                return command.copy_of(lasting)
             described = kind_of(original).columns(original)
             derived = [StoredColumn(row["name"], parse_type(row["type"])) for row in described]
             return command.spec(columns=_as_columns(derived))
@@ -70,6 +75,8 @@ class Tables(Kind[TableSpec]):
         original = None
         if isinstance(source, Copy) and source.how == "CLONE":
             original = _original(session, source)
+            _require_no_longer_lived(session, entry, original)
+            entry = entry.with_state(backfilled=backfilled(original))
         entry = without_renames(entry.with_state(counters=_counters(session, entry, original)))
         check_defaults(session, entry)
         table = stored_table(entry)
@@ -89,7 +96,7 @@ class Tables(Kind[TableSpec]):
         names = ", ".join(column_sql(column.name) for column in columns)
         rows = f"SELECT {names} FROM {storage.table_of(original)}"
         storage.fill_table(session.sandbox.store, copy, rows)
-        state = {"counters": _counters(session, copy, original)}
+        state = {"counters": _counters(session, copy, original), "backfilled": backfilled(original)}
         return copy.with_fields(columns=columns).but(state=state)
 
     def alter(self, session: Session, entry: Table, action: Action) -> Spec:
@@ -97,11 +104,13 @@ class Tables(Kind[TableSpec]):
         assert isinstance(spec, TableSpec)
         match action:
             case AddColumn(Column(default=str(default))) if not is_constant(default):
-                raise compilation_error(
-                    f"Invalid column default expression [{default}]", 2263, "22000"
-                )
+                raise invalid_default(default)
+            case AlterColumn(name, {"default": default}):
+                require_default_may_change(entry, name, default)
             case AlterColumn(name, {"type": wanted}):
                 require_fit(session, entry, name, wanted)
+            case DropKey(restrict=restrict) | DropColumn(restrict=restrict):
+                return keys.without_orphans(session.catalog, entry.spec, spec, restrict)
             case RenameColumn(name, to):
                 marked = (
                     replace(c, renamed_from=name) if c.name == to else c for c in spec.columns
@@ -172,6 +181,13 @@ def _original(session: Session, source: Copy) -> AnyEntry:
     if entry is None or not kind_of(entry).is_tabular:
         raise not_found("table", source.of)
     return entry
+
+
+def _require_no_longer_lived(session: Session, clone: Table, original: AnyEntry) -> None:
+    is_brief = [bool(e.session) or is_transient(session.catalog, e) for e in (original, clone)]
+    if is_brief == [True, False]:
+        what = "Temp table" if original.session else "Transient object"
+        raise compilation_error(f"{what} cannot be cloned to a permanent object.", 2120, "0A000")
 
 
 def _counters(session: Session, table: Table, original: AnyEntry | None) -> dict[str, int]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from snowstack.ddl.actions import Action, SetFields
 from snowstack.ddl.commands import Create
+from snowstack.ddl.errors import compilation_error
 from snowstack.ddl.parse.cursor import Cursor
 from snowstack.model.errors import SqlError, UnsupportedError
 from snowstack.model.kinds.task import TaskSpec
@@ -13,7 +14,7 @@ from snowstack.model.spec import Spec
 from snowstack.sandbox.arguments import full_name
 from snowstack.sandbox.kind import Kind, Moves, as_held
 from snowstack.sandbox.objects import is_statement
-from snowstack.sandbox.parameters import recorded_parameters
+from snowstack.sandbox.parameters import DEFAULTS, recorded_parameters
 from snowstack.sandbox.registry import context_function, statement, timer
 from snowstack.sandbox.result import Result, status
 from snowstack.sandbox.session import Session
@@ -21,9 +22,11 @@ from snowstack.sandbox.statements.show import shown_as
 from snowstack.sandbox.tagging import is_tagging
 from snowstack.sandbox.tasks import graphs, history, runs
 from snowstack.sandbox.tasks.history import Task
+from snowstack.sandbox.tasks.syntax import check_syntax
 
 timer(runs.TaskScheduler)
 
+_FIRST_SIZE = "USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE"
 _SUSPEND, _RESUME = SetFields({"started": False}), SetFields({"started": True})
 
 
@@ -37,11 +40,14 @@ class Tasks(Kind[TaskSpec]):
         " last_committed_on:time last_suspended_on:time owner_role_type config task_relations"
         " last_suspended_reason"
     )
-    # A run takes no time on the virtual clock.
+    # A run takes no time on the virtual clock. Its session takes the session parameters.
     recorded = frozenset(
         {
+            *DEFAULTS.keys() - {"AUTOCOMMIT"},
             "ALLOW_OVERLAPPING_EXECUTION",
-            "USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE",
+            "LOG_LEVEL",
+            "OVERLAP_POLICY",
+            _FIRST_SIZE,
             "USER_TASK_TIMEOUT_MS",
         }
     )
@@ -65,6 +71,8 @@ class Tasks(Kind[TaskSpec]):
     def build(self, session: Session, entry: Task, command: Create) -> Task:
         if is_statement(session) and entry.spec.after:
             graphs.require_stopped(session.catalog, entry.spec)
+        if entry.spec.warehouse and any(each.name == _FIRST_SIZE for each in command.unmodelled):
+            raise compilation_error(f"A task with a WAREHOUSE cannot have a {_FIRST_SIZE}.")
         return _restarted(session, entry)
 
     def alter(self, session: Session, entry: Task, action: Action) -> Spec:
@@ -72,7 +80,10 @@ class Tasks(Kind[TaskSpec]):
         if not is_switch and not is_tagging(action):
             graphs.require_stopped(session.catalog, entry.spec)
         if action == _RESUME:
-            runs.require_may_run(session.rights.of_owner(entry), entry.spec)
+            owner = session.rights.of_owner(entry)
+            runs.require_may_run(owner, entry.spec)
+            if entry.spec.warehouse:
+                owner.require(session.find(WarehouseSpec, entry.spec.warehouse, owner), "USAGE")
         spec = super().alter(session, entry, action)
         assert isinstance(spec, TaskSpec)
         is_orphaned = entry.spec.after and not spec.after
@@ -91,6 +102,8 @@ class Tasks(Kind[TaskSpec]):
 
     def verify(self, session: Session, old: Task | None, new: Task) -> None:
         graphs.require_sound(session, new)
+        if new.spec.statement and (old is None or old.spec.statement != new.spec.statement):
+            check_syntax(new.spec.statement, new.name.parent)
         if new.spec.warehouse and (old is None or old.spec.warehouse != new.spec.warehouse):
             session.find(WarehouseSpec, new.spec.warehouse)
 

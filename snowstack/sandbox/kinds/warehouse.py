@@ -2,11 +2,11 @@ from typing import Any
 
 from snowstack.ddl.actions import Action, SetFields, Verb
 from snowstack.ddl.commands import Create
-from snowstack.ddl.errors import invalid_value
+from snowstack.ddl.errors import invalid_property, invalid_value
 from snowstack.model.errors import SqlError
 from snowstack.model.kinds.warehouse import WarehouseSpec
 from snowstack.model.names import ObjectName
-from snowstack.model.spec import Key
+from snowstack.model.spec import Key, Spec
 from snowstack.sandbox.entry import Entry
 from snowstack.sandbox.kind import Kind
 from snowstack.sandbox.parameters import recorded_parameters
@@ -47,15 +47,21 @@ class Warehouses(Kind[WarehouseSpec]):
         if new.spec.min_cluster_count > new.spec.max_cluster_count:
             raise invalid_value("MIN_CLUSTER_COUNT", new.spec.min_cluster_count)
 
+    def alter(self, session: Session, entry: Warehouse, action: Action) -> Spec:
+        if isinstance(action, SetFields) and "initially_suspended" in action.values:
+            raise invalid_property("initially_suspended", self.spec.keyword)
+        return super().alter(session, entry, action)
+
     def privileges_for(self, action: Action) -> tuple[str, ...]:
         return ("MODIFY",) if isinstance(action, SetFields) else super().privileges_for(action)
 
     def verb(self, session: Session, entry: Warehouse, verb: Verb) -> Result:
-        if verb.word not in ("SUSPEND", "RESUME"):
+        if verb.word == "REFRESH":
             return super().verb(session, entry, verb)
         session.rights.require(entry, "OPERATE")
-        with session.sandbox.atomically():
-            session.catalog.put(entry.with_state(suspended=verb.word == "SUSPEND"))
+        if verb.word != "ABORT ALL QUERIES":  # No other query runs while this one does.
+            with session.sandbox.atomically():
+                session.catalog.put(entry.with_state(suspended=verb.word == "SUSPEND"))
         return status()
 
     def shown(self, session: Session, entry: Warehouse) -> dict[str, Any]:

@@ -181,7 +181,7 @@ class Interpreter:
         )
 
     def _statement(self, statement: Text) -> None:
-        sql, into = _without_into(statement.sql)
+        sql, into = without_into(statement.sql)
         try:
             with placed_at(statement.offset):
                 result = self.session.run(sql, self.variables)
@@ -266,7 +266,7 @@ def with_colons(expression: str, variables: Container[str]) -> str:
     return apply_edits(expression, (Edit(start, start, " :") for start in starts))
 
 
-def _without_into(sql: str) -> tuple[str, list[str]]:
+def without_into(sql: str) -> tuple[str, list[str]]:
     """Blank out the INTO of a SELECT, and give the variables that it names."""
     if next(tokenize(sql)).keyword not in ("SELECT", "WITH"):
         return sql, []

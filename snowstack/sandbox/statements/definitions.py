@@ -6,16 +6,17 @@ from snowstack.analysis.changes import compare
 from snowstack.analysis.data_loss import DataLossError, require_safe
 from snowstack.ddl.actions import Action, AlterColumn, Rename, SetFields, Swap, Verb
 from snowstack.ddl.commands import Alter, Create, Describe, Drop, ObjectCommand, Undrop
-from snowstack.ddl.errors import already_exists, compilation_error
+from snowstack.ddl.errors import already_exists, compilation_error, invalid_property
 from snowstack.model.errors import UnsupportedError
 from snowstack.model.kinds.role import OWNERSHIP
 from snowstack.model.kinds.table import TableSpec
-from snowstack.model.spec import RELATION, QuerySpec
+from snowstack.model.spec import RELATION, Key, QuerySpec
 from snowstack.sandbox import objects
 from snowstack.sandbox.entry import AnyEntry
 from snowstack.sandbox.errors import not_found
 from snowstack.sandbox.kind import kind_for, kind_of
 from snowstack.sandbox.parameters import with_parameters
+from snowstack.sandbox.properties import is_property
 from snowstack.sandbox.registry import command, plain_command
 from snowstack.sandbox.relations import counted_from_start, with_column_comment
 from snowstack.sandbox.result import Result, status
@@ -80,21 +81,29 @@ def _altered_in_place(session: Session, old: AnyEntry, parsed: Create) -> AnyEnt
     if not old.spec.holds_data and any(change.action == "rebuild" for change in changes):
         return None
     # As on Snowflake, a column that is left out is dropped, and nothing else may be lost.
-    columns = [{c["name"] for c in kind_of(e).columns(e)} for e in (old, old.but(spec=spec))]
+    before, after = ([c["name"] for c in kind_of(e).columns(e)] for e in (old, old.but(spec=spec)))
+    kept = [name for name in before if name in after]
+    if after[: len(kept)] != kept:
+        raise compilation_error(
+            "CREATE OR ALTER moves no column, and adds columns only at the end."
+        )
     try:
-        require_safe(changes, [old.name.child(name) for name in columns[0] - columns[1]])
+        require_safe(changes, [old.name.child(name) for name in before if name not in after])
     except DataLossError as error:
         loss = error.losses[0]
         raise compilation_error(f"cannot alter {loss.name}: {loss.cause}", 2108, "22000") from None
-    return _record(session, objects.change(session, old, spec), parsed)
+    return _record(session, objects.change(session, old.with_state(parameters={}), spec), parsed)
 
 
 @plain_command(Alter)
 def alter(session: Session, parsed: Alter) -> Result:
+    kind_for(parsed.kind).before_alter(session, parsed)
     session.commit()
     _refuse_unknown_clauses(parsed)
-    if parsed.if_exists and not _exists(session, parsed):
-        return status()
+    if parsed.if_exists:
+        parsed = _without_missing_others(session, parsed)
+        if not _exists(session, parsed):
+            return status()
     old = _find(session, parsed)
     objects.require_editable(old)
     kind = kind_of(old)
@@ -108,6 +117,16 @@ def alter(session: Session, parsed: Alter) -> Result:
         require_may_tag(session, old, session.catalog.by_id(old.id))
         kind.verify(session, old, _record(session, session.catalog.by_id(old.id), parsed))
     return status()
+
+
+def _without_missing_others(session: Session, parsed: Alter) -> Alter:
+    """IF EXISTS holds for each name in ALTER DYNAMIC TABLE a, b REFRESH."""
+    match parsed.actions:
+        case [Verb(others=others) as verb] if others:
+            names = [n for n in (parsed.name, *others) if session.lookup(Key(RELATION, n))]
+            first, *rest = names or [parsed.name]
+            return replace(parsed, name=first, actions=(verb._replace(others=tuple(rest)),))
+    return parsed
 
 
 def _act(session: Session, entry: AnyEntry, action: Action) -> None:
@@ -187,11 +206,13 @@ def _takes_any_relation(parsed: ObjectCommand) -> bool:
 
 
 def _refuse_unknown_clauses(parsed: ObjectCommand) -> None:
-    for clause in parsed.unmodelled:
-        # What can never be set is unset already.
-        unsets = clause.value is None and isinstance(parsed, Alter)
-        if not unsets and clause.name not in kind_for(parsed.kind).recorded:
-            raise UnsupportedError(f"{clause.name} on a {parsed.kind.kind()}", clause.offset)
+    for name, value, offset in parsed.unmodelled:
+        if name in kind_for(parsed.kind).recorded:
+            continue
+        if value is not None:
+            raise UnsupportedError(f"{name} on a {parsed.kind.kind()}", offset)
+        if not is_property(name, parsed.kind.keyword):
+            raise invalid_property(name, parsed.kind.keyword, offset)
 
 
 def _record(session: Session, entry: AnyEntry, parsed: ObjectCommand) -> AnyEntry:

@@ -13,6 +13,7 @@ from snowstack.model.spec import RELATION, Key, Spec
 from snowstack.sandbox import objects
 from snowstack.sandbox.entry import AnyEntry
 from snowstack.sandbox.kind import kind_of
+from snowstack.sandbox.parameters import session_parameters
 from snowstack.sandbox.registry import context_function
 from snowstack.sandbox.session import Session
 
@@ -28,7 +29,10 @@ def get_ddl(session: Session, kind_name: Any, written: Any, qualified: Any = Fal
             if not kind_of(each).shows_sql(session, each):
                 raise compilation_error(f"The definition of {each.name} is hidden from this role.")
             shown = each.name if qualified else ObjectName(each.name[-1:])
-            statements.append(create_statement(_commented(each), "create or replace", name=shown))
+            spec, parameters = _commented(each), session_parameters(each)
+            statements.append(
+                create_statement(spec, "create or replace", name=shown, parameters=parameters)
+            )
             tags += tag_statements(replace(each.spec, name=shown))
     return "\n\n".join(f"{statement};" for statement in (*statements, *tags))
 

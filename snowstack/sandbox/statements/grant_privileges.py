@@ -8,6 +8,7 @@ from snowstack.sandbox.access.privileges import privileges_on
 from snowstack.sandbox.access.rights import Rights, has_managed_access, insufficient
 from snowstack.sandbox.access.securables import find_securable, not_granted
 from snowstack.sandbox.entry import NO_SESSION, AnyEntry
+from snowstack.sandbox.kind import kind_of
 from snowstack.sandbox.objects import is_information_schema
 from snowstack.sandbox.registry import command
 from snowstack.sandbox.result import Result, status
@@ -30,7 +31,10 @@ def grant_privileges(session: Session, order: GrantPrivileges) -> Result:
     elif on.type == ON_ACCOUNT:
         _on_account(session, order, role)
     else:
-        _on_object(session, order, find_securable(session, on))
+        entry = find_securable(session, on)
+        _on_object(session, order, entry)
+        if not order.revoke:
+            kind_of(entry).require_grantable(entry, order.privileges)
     return status()
 
 

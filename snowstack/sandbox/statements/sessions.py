@@ -64,7 +64,9 @@ def _sees(session: Session, key: Key) -> bool:
 @plain_command(AlterSession)
 def alter_session(session: Session, parsed: AlterSession) -> Result:
     for name, value in parsed.parameters.items():
-        if value is not None:
+        if value is None:
+            parameters.require_known(name)
+        else:
             parameters.checked(name, value)  # All of them, before any takes effect.
     for name, value in parsed.parameters.items():
         session.set_parameter(name, value)

@@ -114,7 +114,8 @@ def show_parameters(session: Session, parsed: Show) -> Result:
 def _object_parameters(session: Session, entry: AnyEntry) -> list[dict[str, str]]:
     """`level` names the kind of the innermost object that sets the parameter."""
     rows = []
-    for key, default in _OBJECT_PARAMETERS.items():
+    own = {key: parameters.DEFAULTS[key] for key, _ in parameters.session_parameters(entry)}
+    for key, default in sorted((_OBJECT_PARAMETERS | own).items()):
         if hasattr(entry.spec, key.lower()) or key in kind_of(entry).recorded:
             settings = (
                 (str(value), each.kind.keyword)

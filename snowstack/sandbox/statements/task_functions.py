@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from snowstack.model.kinds.task import TaskSpec
-from snowstack.sandbox.arguments import Arguments
+from snowstack.sandbox.arguments import Arguments, full_name
 from snowstack.sandbox.registry import table_function
 from snowstack.sandbox.result import Result, listing
 from snowstack.sandbox.session import Session
-from snowstack.sandbox.tasks import history
+from snowstack.sandbox.statements.show import shown_as
+from snowstack.sandbox.tasks import graphs, history
 
 _HISTORY_ARGUMENTS = (
     "SCHEDULED_TIME_RANGE_START SCHEDULED_TIME_RANGE_END RESULT_LIMIT TASK_NAME DATABASE_NAME"
@@ -20,6 +21,24 @@ _HISTORY_COLUMNS = (
     " COMPLETED_TIME:time ROOT_TASK_ID RUN_ID:int RETURN_VALUE SCHEDULED_FROM ATTEMPT_NUMBER:int"
     " CONFIG"
 )
+_DEPENDENT_COLUMNS = (
+    "CREATED_ON:time NAME DATABASE_NAME SCHEMA_NAME OWNER COMMENT WAREHOUSE SCHEDULE PREDECESSORS"
+    " STATE DEFINITION CONDITION"
+)
+
+
+@table_function("TASK_DEPENDENTS")
+def task_dependents(session: Session, args: Sequence[Any], named: Mapping[str, Any]) -> Result:
+    given = Arguments(session, "TASK_NAME RECURSIVE", args, named)
+    root = session.find(TaskSpec, full_name(session, given.text("TASK_NAME") or ""))
+    below = graphs.task_graph(session.catalog).downstream(root.key)
+    tasks = [
+        task
+        for task in graphs.tasks_at(session.catalog, {root.key, *below})
+        if (given.flag("RECURSIVE", default=True) or root.name in (task.name, *task.spec.after))
+        and session.rights.has(task, "MONITOR", "OPERATE")
+    ]
+    return shown_as(session, _DEPENDENT_COLUMNS, tasks)
 
 
 @table_function("TASK_HISTORY")

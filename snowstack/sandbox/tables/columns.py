@@ -3,13 +3,16 @@
 from collections import Counter
 from dataclasses import replace
 
+from sqlglot import exp
+
 from snowstack.analysis.changes import column_pairs, converted
 from snowstack.ddl.errors import compilation_error
-from snowstack.model.kinds.table import Column, TableSpec
+from snowstack.model.errors import SqlError
+from snowstack.model.kinds.table import Column, TableSpec, sequence_in
 from snowstack.model.names import Identifier, quote
 from snowstack.model.types import DataType
 from snowstack.sandbox import storage
-from snowstack.sandbox.entry import Entry
+from snowstack.sandbox.entry import AnyEntry, Entry
 from snowstack.sandbox.kind import kind_of
 from snowstack.sandbox.observers import observers_of, with_row_numbers
 from snowstack.sandbox.relations import placed_at
@@ -17,8 +20,12 @@ from snowstack.sandbox.resolver import Resolver
 from snowstack.sandbox.session import Session
 from snowstack.sandbox.translate import column_sql, default_sql, translate
 from snowstack.sandbox.translate.environment import StoredColumn, StoredTable
+from snowstack.sql.parse import parse_expression
+from snowstack.sql.tokens import is_constant
 
 Table = Entry[TableSpec]
+
+_OVER_ROWS = (exp.Select, exp.Window)
 
 
 def stored_table(entry: Table) -> StoredTable:
@@ -55,7 +62,32 @@ def check_defaults(session: Session, entry: Table) -> None:
             )
         if column.default is not None:
             with placed_at(None):
-                default_sql(table, column, Resolver(session))
+                if "(" in column.default and parse_expression(column.default).find(*_OVER_ROWS):
+                    raise invalid_default(column.default)
+                value = default_sql(table, column, Resolver(session))
+                if column.type.base != "VARCHAR" and _is_text(column.default):
+                    session.sandbox.store.run(f"SELECT {value}")  # It must convert.
+
+
+def invalid_default(default: str) -> SqlError:
+    return compilation_error(f"Invalid column default expression [{default}]", 2263, "22000")
+
+
+def _is_text(default: str) -> bool:
+    return default.startswith("'") and is_constant(default)
+
+
+def backfilled(entry: AnyEntry) -> list[str]:
+    """The columns that ALTER added with a default."""
+    return list(entry.state.get("backfilled", ()))
+
+
+def require_default_may_change(entry: Table, name: Identifier, default: str | None) -> None:
+    held = next(column.default for column in entry.spec.columns if column.name == name)
+    if default and not sequence_in(held, entry.name.parent):
+        raise compilation_error("Unsupported feature 'Alter Column Set Default'.", 2, "0A000")
+    if name in backfilled(entry):
+        raise compilation_error(f"cannot drop the default of '{name}', which ALTER TABLE added.")
 
 
 def require_fit(session: Session, entry: Table, name: Identifier, wanted: DataType) -> None:
@@ -83,7 +115,8 @@ def reshape(session: Session, old: Table, new: Table) -> Table:
     """Carry the rows over to the new spec's columns."""
     pairs = list(column_pairs(old.spec, new.spec))
     kept = [(before, after) for before, after in pairs if after]
-    new = new.with_state(counters=_counters(session, old, kept))
+    added = [c.name for was, c in kept if c.default and (not was or was.name in backfilled(old))]
+    new = new.with_state(counters=_counters(session, old, kept), backfilled=added)
     check_defaults(session, new)
     if [_layout(column) for column in old.spec.columns] == [_layout(after) for _, after in kept]:
         return new

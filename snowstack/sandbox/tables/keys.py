@@ -1,6 +1,7 @@
 """Primary, unique and foreign keys. Snowflake records them and enforces none."""
 
 from collections.abc import Container, Iterator
+from dataclasses import replace
 from typing import Any
 
 from snowstack.ddl.alter import keys_of
@@ -18,11 +19,35 @@ def check_foreign_key(session: Session, key: ForeignKey) -> None:
     session.rights.require(parent, "REFERENCES")
     if parent.spec.existing:
         return  # The project need not know the keys of what is managed elsewhere.
-    offered = [each.key.columns for each in keys_of(parent.spec) if each.type != "FOREIGN KEY"]
     wanted = referenced_columns(session.catalog, key)
-    if set(wanted) not in map(set[str], offered) or len(wanted) != len(key.columns):
+    if set(wanted) not in _offered(parent.spec) or len(wanted) != len(key.columns):
         cause = f"Table '{key.references}' has no primary or unique key that matches"
         raise compilation_error(f"{cause} ({', '.join(key.columns)}).", 2004, "42601")
+
+
+def _offered(table: TableSpec) -> list[set[str]]:
+    """The columns of each key that a foreign key may point to."""
+    return [set(each.key.columns) for each in keys_of(table) if each.type != "FOREIGN KEY"]
+
+
+def without_orphans(catalog: Catalog, old: TableSpec, new: TableSpec, restrict: bool) -> TableSpec:
+    """Foreign keys go with the key that they point to: other tables', and the table's own."""
+    lost = [columns for columns in _offered(old) if columns not in _offered(new)]
+
+    def remaining(table: TableSpec) -> tuple[ForeignKey, ...]:
+        keys = tuple(
+            key
+            for key in table.foreign_keys
+            if key.references != old.name or set(referenced_columns(catalog, key)) not in lost
+        )
+        if restrict and keys != table.foreign_keys:
+            raise compilation_error(f"Cannot drop the key: a foreign key of {table.name} needs it.")
+        return keys
+
+    for entry in _with_foreign_keys(catalog) if lost else ():
+        if entry.name != old.name and (keys := remaining(entry.spec)) != entry.spec.foreign_keys:
+            catalog.put(entry.with_fields(foreign_keys=keys))
+    return replace(new, foreign_keys=remaining(new))
 
 
 def referenced_columns(catalog: Catalog, key: ForeignKey) -> tuple[str, ...]:

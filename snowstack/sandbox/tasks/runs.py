@@ -7,6 +7,7 @@ from snowstack.model.kinds.task import TaskSpec
 from snowstack.model.spec import Key
 from snowstack.sandbox.access import Rights
 from snowstack.sandbox.kinds.warehouse import has_warehouse, no_warehouse
+from snowstack.sandbox.parameters import session_parameters
 from snowstack.sandbox.resolver import RunningResolver
 from snowstack.sandbox.sandbox import Sandbox
 from snowstack.sandbox.session import Session
@@ -94,6 +95,13 @@ def _roots(sandbox: Sandbox) -> list[Task]:
     return sorted((t for t in tasks if t.spec.started and not t.spec.after), key=lambda t: t.id)
 
 
+def _session_of(sandbox: Sandbox, task: Task) -> Session:
+    session = sandbox.owner_session(task)
+    for name, value in session_parameters(task):
+        session.set_parameter(name, value)
+    return session
+
+
 def _condition(session: Session, task: Task) -> tuple[bool, bool]:
     """Whether its WHEN holds, and whether that depends on the time."""
     if not task.spec.when:
@@ -104,14 +112,14 @@ def _condition(session: Session, task: Task) -> tuple[bool, bool]:
 
 def _is_idle(sandbox: Sandbox, task: Task) -> bool:
     try:
-        return not any(_condition(sandbox.owner_session(task), task))
+        return not any(_condition(_session_of(sandbox, task), task))
     except SnowstackError:
         return False  # Its run fails, and says why.
 
 
 def _run(sandbox: Sandbox, task: Task) -> Outcome:
     # Closing the session rolls back a transaction that the task left open.
-    with closing(sandbox.owner_session(task)) as session:
+    with closing(_session_of(sandbox, task)) as session:
         try:
             if not _condition(session, task)[0]:
                 return NOT_NEEDED
