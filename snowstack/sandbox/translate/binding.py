@@ -206,8 +206,17 @@ def table_function_rows(cx: Context, node: exp.Expr) -> Rows:
         raise compilation_error(
             f"The query of '{function.name}' does not give the declared columns."
         )
-    pairs = zip(rows.columns(), types, strict=True)
-    return rows.select([v if v.base == type.base else cast(v, type) for v, type in pairs])
+    return rows.select(list(map(returned, rows.columns(), types)))
+
+
+def returned(result: Value, declared: DataType) -> Value:
+    """Snowflake does not cast what a SQL function gives."""
+    if result.base not in (declared.base, "NULL"):
+        actual = f"actual return type '{result.type}'"
+        raise SqlError(
+            f"Declared return type '{declared}' is incompatible with {actual}", 90207, "42601"
+        )
+    return cast(result, declared) if result.base == "NULL" else result
 
 
 def in_order(
