@@ -3,8 +3,12 @@
 import json
 import random
 import re
+import statistics
 from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction
+
+import pytest
 
 from snowstack.model.errors import SqlError
 from snowstack.model.names import string_literal
@@ -134,3 +138,15 @@ def test_a_search_finds_the_longest_match_or_is_refused(empty_db):
             refusals.append(error.message)
     assert len(refusals) < 60
     assert all("not its longest" in message for message in refusals)
+
+
+def test_deviation_is_right_at_any_size(empty_db):
+    rng = random.Random(11)
+    for _ in range(60):
+        scale, centre = rng.choice((0, 2, 9, 18)), rng.choice((1, -1)) * 10 ** rng.randint(0, 37)
+        spread = 10 ** min(rng.randint(scale + 4, 40), 37)
+        digits = [centre + rng.randint(-spread, spread) for _ in range(5)]
+        numbers = [Decimal(each).scaleb(-scale, EXACT) for each in digits]
+        rows = ", ".join(f"('{each:f}'::number(38,{scale}))" for each in numbers)
+        [(deviation,)] = empty_db.run(f"select stddev(column1) from values {rows}")
+        assert deviation == pytest.approx(statistics.stdev(map(Fraction, numbers)), rel=1e-12)

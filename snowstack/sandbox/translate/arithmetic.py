@@ -84,7 +84,7 @@ def quotient(left: Value, right: Value, scale: int, rounded: bool = True) -> Val
 def _long_division(top: Value, bottom: Value, places: int) -> str:
     """One digit at a time, for where shifting by all of them at once would overflow."""
     start = f"struct_pack(q := {top} // {bottom}, r := {top} % {bottom})"
-    step = f"struct_pack(q := s.q * 10 + s.r * 10 // {bottom}, r := s.r * 10 % {bottom})"
+    step = f"struct_pack(q := (s).q * 10 + (s).r * 10 // {bottom}, r := (s).r * 10 % {bottom})"
     return f"list_reduce(range({places}), lambda s, place: {step}, {start}).q"
 
 

@@ -62,7 +62,9 @@ def _split_group(keys: list[Value]) -> str | None:
     if any(key.base == "TIMESTAMP_TZ" for key in keys):
         return refuse(BOOLEAN, "grouping equal TIMESTAMP_TZ values with different offsets")
     if any(key.base in SEMI_STRUCTURED for key in keys):
-        return refuse(BOOLEAN, "grouping VARIANTs that hold one number as a FLOAT and as a NUMBER")
+        return refuse(
+            BOOLEAN, "grouping equal VARIANTs that differ in a number's type or an offset"
+        )
     return None
 
 

@@ -133,7 +133,7 @@ def once(build: Callable[..., Value], *arguments: Value, longest: int = _LONGEST
         body = sql.replace(mark, name)
         return Value(f"list_transform([{arguments[index]}], lambda {name}: {body})[1]", result.type)
     for mark, index in marks.items():
-        sql = sql.replace(mark, f"{name}.a{index}")
+        sql = sql.replace(mark, f"({name}).a{index}")  # HAVING would take v.a for a column.
     packed = joined(f"a{index} := {arguments[index]}" for index in marks.values())
     return Value(f"list_transform([struct_pack({packed})], lambda {name}: {sql})[1]", result.type)
 

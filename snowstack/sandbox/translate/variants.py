@@ -86,9 +86,19 @@ def as_json(variant: Value) -> Value:
 
 
 def by_value(variant: Value) -> Value:
-    """With each FLOAT as a plain number, so that 1 equals 1e0."""
+    """With each FLOAT as a plain number, so that 1 equals 1e0, and each instant without offset."""
     floats = f'"{TAG}F[^{TAG}]*{TAG}([-0-9][^"n]*)"'
-    return Value(f"regexp_replace({variant}, '{floats}', '\\1', 'g')", variant.type)
+    # Each part but the first starts with the exact text of a timestamp.
+    parts = f"regexp_split_to_array({{0}}, '{TAG}[LZ][^{TAG}]*{TAG}')"
+    instant = _instant("split_part(part, '\"', 1)")
+    step = f"lambda done, part: done || '{TAG}Z' || {instant} || part[strpos(part, '\"'):]"
+    plain = f"regexp_replace(list_reduce({parts}, {step}), '{floats}', '\\1', 'g')"
+    either = f"CASE WHEN contains({{0}}, '{TAG}') THEN {plain} ELSE CAST({{0}} AS VARCHAR) END"
+    return once(lambda v: Value(either.format(v), variant.type), variant, longest=0)
+
+
+def _instant(exact: object) -> str:
+    return f"epoch_us(try_strptime(replace({exact}, 'Z', '+00'), '%Y-%m-%d %H:%M:%S.%f %z'))"
 
 
 def type_name(variant: Value) -> Value:
@@ -123,16 +133,17 @@ def sort_key(variant: Value) -> Value:
         "CASE json_type({0}) WHEN 'BOOLEAN' THEN 0 WHEN 'VARCHAR' THEN 2 WHEN 'OBJECT' THEN 4 "
         "WHEN 'ARRAY' THEN 5 ELSE 6 END END"
     )
-    instant = f"try_strptime(replace({exact_text(shape)}, 'Z', '+00'), '%Y-%m-%d %H:%M:%S.%f %z')"
+    zoned = holds(shape, ["TIMESTAMP_LTZ", "TIMESTAMP_TZ"])
     size = (
         f"CASE WHEN {numeric} THEN CAST({exact_text(shape)} AS DOUBLE) "
-        f"WHEN regexp_matches({{0}}, '^\"{TAG}[LZ]') THEN epoch_us({instant}) ELSE 0 END"
+        f"WHEN {zoned} THEN {_instant(exact_text(shape))} ELSE 0 END"
     )
     # Past 2**53 a double no longer tells whole numbers apart.
     whole = "CASE WHEN regexp_full_match({0}, '-?\\d{{16,38}}') THEN CAST({0}::TEXT AS HUGEINT) END"
     member = f"row(TRY_CAST(CAST(e AS TEXT) AS DOUBLE), {exact_text(Value('e', VARIANT))})"
     members = f"list_transform({elements(shape)}, lambda e: {member})"
-    key = f"row({rank}, {size}, {whole}, {members}, {exact_text(shape)})"
+    spelling = f"CASE WHEN NOT {zoned} THEN {exact_text(shape)} END"
+    key = f"row({rank}, {size}, {whole}, {members}, {spelling})"
     return fill(f"CASE WHEN {{0}} IS NOT NULL THEN {key} END", VARIANT, variant)
 
 

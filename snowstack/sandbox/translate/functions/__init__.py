@@ -12,6 +12,7 @@ from snowstack.sandbox.translate.functions import (  # noqa: F401
     patterns,
     strings,
     urls,
+    variance,
     windows,
 )
 from snowstack.sandbox.translate.registry import apply

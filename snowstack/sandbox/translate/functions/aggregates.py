@@ -31,6 +31,7 @@ from snowstack.sandbox.translate.values import (
     joined,
     known,
     number,
+    once,
     wrong_types,
 )
 
@@ -46,7 +47,7 @@ def _plain(
 
 
 @aggregate("COUNT", "any*")
-def _count(group: Group, *values: Value) -> Value:
+def count(group: Group, *values: Value) -> Value:
     """JSON's null is not counted either."""
     values = tuple(without_null(v) if v.base == "VARIANT" else v for v in values)
     values = tuple(map(match_key, values)) if group.distinct else values
@@ -58,7 +59,7 @@ def _count(group: Group, *values: Value) -> Value:
 
 @aggregate("APPROX_COUNT_DISTINCT APPROXIMATE_COUNT_DISTINCT HLL", "any, any*")
 def _count_distinct(group: Group, *values: Value) -> Value:
-    return _count(replace(group, distinct=True), *values)
+    return count(replace(group, distinct=True), *values)
 
 
 @aggregate("COUNT_IF", "test")
@@ -78,12 +79,12 @@ def _average(group: Group, value: Value) -> Value:
     value = as_real(value)
     if value.base == "FLOAT":
         return Value(group.call("avg", value), FLOAT)
-    count = Value(f"nullif({_count(group, value)}, 0)", COUNT)
+    rows = Value(f"nullif({count(group, value)}, 0)", COUNT)
     if group.partition is None or group.has_implied_frame:
-        return arithmetic.divide(total(group, value), count)
+        return arithmetic.divide(total(group, value), rows)
     # Over any other window, Snowflake keeps three more digits instead of six.
     scale = min(value.scale + 3, MAX_PRECISION - 1)
-    return quotient(total(group, value), count, scale, rounded=False)
+    return quotient(total(group, value), rows, scale, rounded=False)
 
 
 def _extreme(side: str, group: Group, value: Value) -> Value:
@@ -122,31 +123,20 @@ _plain("GROUPING GROUPING_ID", "any, any*", COUNT, "grouping")
 def _mode(group: Group, value: Value) -> Value:
     if value.base in ("ARRAY", "OBJECT"):
         raise wrong_types("MODE", [value])
-    return Value(group.call("mode", value), value.type)
+    commonest = group.call("mode", match_key(value))
+    if match_key(value) != value:
+        commonest = _with_key(commonest, *_values_and_keys(group, value))
+    return Value(commonest, value.type)
 
 
-def _variance(of_sample: bool, group: Group, value: Value) -> Value:
-    value = as_real(value)
-    if value.base == "FLOAT":
-        return Value(group.call("var_samp" if of_sample else "var_pop", value), FLOAT)
-    count, sum_of_values = _count(group, value), total(group, value)
-    squares, each = total(group, multiply(value, value)), Value("x", value.type)
-    if group.distinct:  # 2 and -2 differ, but their squares do not.
-        items = f"list_transform({_listed(group, value)}, lambda x: {multiply(each, each)})"
-        squares = Value(f"list_sum({items})", squares.type)
-    spread = subtract(multiply(count, squares), multiply(sum_of_values, sum_of_values))
-    pairs = Value(f"nullif({count} * CAST({count} - {int(of_sample)} AS HUGEINT), 0)", INTEGER)
-    return arithmetic.divide(spread, pairs)
+def _values_and_keys(group: Group, value: Value) -> list[Value]:
+    return [Value(group.call("list", each), ARRAY) for each in (value, match_key(value))]
 
 
-def _deviation(of_sample: bool, group: Group, value: Value) -> Value:
-    return Value(f"sqrt({cast(_variance(of_sample, group, value), FLOAT)})", FLOAT)
+def _with_key(key: str, values: Value, keys: Value) -> str:
+    return f"({values})[list_position({keys}, {key})]"
 
 
-aggregate("VARIANCE VARIANCE_SAMP VAR_SAMP", "any")(partial(_variance, True))
-aggregate("VARIANCE_POP VAR_POP", "any")(partial(_variance, False))
-aggregate("STDDEV STDDEV_SAMP", "any")(partial(_deviation, True))
-aggregate("STDDEV_POP", "any")(partial(_deviation, False))
 _NOT_NAN = "nullif({}, CAST('NaN' AS DOUBLE))"
 _plain("REGR_COUNT", "float, float", COUNT, "regr_count", "CAST({} AS BIGINT)")
 for _name in ("CORR", "COVAR_POP", "COVAR_SAMP", "REGR_INTERCEPT", "REGR_SLOPE", "REGR_R2"):
@@ -167,7 +157,7 @@ def _skew(group: Group, value: Value) -> Value:
         "ELSE 1 END)",
         FLOAT,
         Value(_NOT_NAN.format(group.call("skewness", value)), FLOAT),
-        _count(group, value),
+        count(group, value),
     )
 
 
@@ -196,7 +186,7 @@ def _interpolated(group: Group, value: Value, share: float) -> Value:
         return Value(group.call("quantile_cont", value, share), FLOAT)
     # DuckDB would interpolate in floating point, and spoil the last digits.
     top, bottom = Fraction(share).limit_denominator(_FINEST_SHARE).as_integer_ratio()
-    items, place = _ranked(group, SortKey(value)), f"({_count(group, value)} - 1) * {top}"
+    items, place = _ranked(group, SortKey(value)), f"({count(group, value)} - 1) * {top}"
     low, high = (
         Value(f"({items})[({place} + {up}) // {bottom} + 1]", value.type) for up in (0, bottom - 1)
     )
@@ -236,7 +226,7 @@ def _listed(group: Group, value: Value) -> str:
     """A DuckDB list of the values that are not NULL, in the order that WITHIN GROUP asks for."""
     plain = replace(group, distinct=False)
     items = plain.call("list", value, where=f"{value} IS NOT NULL", order=group.within)
-    return distinct(items, value.base == "VARIANT") if group.distinct else items
+    return distinct(items, match_key(Value("e", value.type)).sql) if group.distinct else items
 
 
 def _array(items: str) -> Value:
@@ -253,9 +243,16 @@ def _listagg(group: Group, value: Value, separator: Value) -> Value:
     )
 
 
-aggregate("ARRAY_AGG ARRAYAGG", "variant")(lambda group, value: _array(_listed(group, value)))
-aggregate("ARRAY_UNIQUE_AGG", "variant")(
-    lambda group, value: _array(_listed(replace(group, distinct=True), value))
+@aggregate("ARRAY_AGG ARRAYAGG", "any")
+def _array_agg(group: Group, value: Value) -> Value:
+    if not group.distinct:
+        return _array(_listed(group, cast(value, VARIANT)))
+    member = cast(Value("kept", value.type), VARIANT)
+    return _array(f"list_transform({_listed(group, value)}, lambda kept: {member})")
+
+
+aggregate("ARRAY_UNIQUE_AGG", "any")(
+    lambda group, value: _array_agg(replace(group, distinct=True), value)
 )
 
 
@@ -263,9 +260,11 @@ aggregate("ARRAY_UNIQUE_AGG", "variant")(
 def _array_union(group: Group, array: Value) -> Value:
     """A multiset union: each element as often as the array that has most of it."""
     items = f"list_filter({variants.elements(array)}, lambda e: e <> {variants.UNDEFINED})"
-    nth = f"len(list_filter({items}[:i], lambda other: other = e))"
-    numbered = f"list_transform({items}, lambda e, i: row(e, {nth}))"
-    union = distinct(f"flatten({group.call('list', numbered)})")
+    keyed = f"list_transform({items}, lambda e: row(e, {match_key(Value('e', VARIANT))}))"
+    nth = "len(list_filter({0}[:i], lambda other: other[2] = e[2]))"
+    numbering = f"list_transform({{0}}, lambda e, i: row(e[1], row(e[2], {nth})))"
+    numbered = fill(numbering, ARRAY, Value(keyed, ARRAY))
+    union = distinct(f"flatten({group.call('list', numbered)})", "e[2]")
     return _array(f"list_transform({union}, lambda e: e[1])")
 
 
@@ -279,13 +278,24 @@ def _object_agg(group: Group, key: Value, member: Value) -> Value:
 @aggregate("HASH_AGG", "any, any*")
 def _hash_agg(group: Group, *values: Value) -> Value:
     summed = Value(group.call("sum", hash_of(*values)), INTEGER)
+    keys = tuple(map(match_key, values))
+    if group.distinct and keys != values:  # Equal values may hash differently, so one is chosen.
+        pairs = group.call("list", f"row({hash_of(*values)}, row({joined(keys)}))")
+        chosen = distinct(f"list_sort({pairs})", "e[2]")
+        summed = Value(f"list_sum(list_transform({chosen}, lambda e: e[1]))", INTEGER)
     digest = hash_of(summed)
     return Value(f"CASE WHEN {summed} IS NULL THEN 0 ELSE {digest} END", digest.type)
 
 
-@aggregate("APPROX_TOP_K", "variant, int=1, int?")
+@aggregate("APPROX_TOP_K", "any, int=1, int?")
 def _top_k(group: Group, value: Value, most: Value, counters: Value | None = None) -> Value:
     """Exact, as Snowflake's is while there are fewer values than counters."""
-    counts = f"map_entries({group.call('histogram', value)})"
-    ranked = f"list_reverse_sort(list_transform({counts}, lambda e: row(e.value, e.key)))"
-    return _array(f"list_transform({ranked}[:{most}], lambda e: json_array(e[2]::JSON, e[1]))")
+    counts = f"map_entries({group.call('histogram', match_key(value))})"
+    ranked = f"list_reverse_sort(list_transform({counts}, lambda e: row((e).value, (e).key)))"
+
+    def build(top: Value, *lists: Value) -> Value:
+        member = cast(Value(_with_key("e[2]", *lists) if lists else "e[2]", value.type), VARIANT)
+        return _array(f"list_transform({top}, lambda e: json_array({member}, e[1]))")
+
+    lists = _values_and_keys(group, value) if match_key(value) != value else []
+    return once(build, Value(f"{ranked}[:{most}]", ARRAY), *lists, longest=0)

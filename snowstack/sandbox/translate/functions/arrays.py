@@ -37,11 +37,11 @@ def _array(names: str, signature: str, items: str) -> None:
     define(names, signature, ARRAY, f"CASE WHEN {{0}} IS NOT NULL THEN to_json({items}) END")
 
 
-def distinct(items: str, of_variants: bool = False) -> str:
-    """A DuckDB list with only the first of equal items."""
+def distinct(items: str, key: str) -> str:
+    """A DuckDB list with only the first of the items that have one key, computed from `e`."""
 
     def build(items: Value) -> Value:
-        keys = f"list_transform({items}, lambda e: {_same('e')})" if of_variants else items.sql
+        keys = items.sql if key == "e" else f"list_transform({items}, lambda e: {key})"
         firsts = "list_transform({0}, lambda e, i: list_position({0}, e) = i)"
         return Value(f"list_where({items}, {fill(firsts, ARRAY, Value(keys, ARRAY))})", ARRAY)
 
@@ -73,7 +73,9 @@ _array("ARRAY_APPEND", "array, variant", f"{_FIRST} || [{element('{1}')}]")
 _array("ARRAY_PREPEND", "array, variant", f"[{element('{1}')}] || {_FIRST}")
 _array("ARRAY_CAT", "array, array", f"CASE WHEN {{1}} IS NOT NULL THEN {_FIRST} || {_SECOND} END")
 _array("ARRAY_COMPACT", "array", f"list_filter({_FIRST}, lambda e: {_PRESENT})")
-scalar("ARRAY_DISTINCT", "array")(lambda a: Value(f"to_json({distinct(elements(a), True)})", ARRAY))
+scalar("ARRAY_DISTINCT", "array")(
+    lambda array: Value(f"to_json({distinct(elements(array), _same('e').sql)})", ARRAY)
+)
 _array("ARRAY_REVERSE", "array", f"list_reverse({_FIRST})")
 _array("ARRAY_SLICE", "array, int, int", f"{_FIRST}[({_PLACE}) + 1:({_END})]")
 _array(

@@ -1,14 +1,19 @@
 """Conditional functions. They are lazy: a branch that is not taken cannot fail."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from snowstack.sandbox.translate.casts import cast
+from snowstack.model.errors import UnsupportedError
+from snowstack.model.types import parse_type
+from snowstack.sandbox.translate.casts import GIVE_NULL, cast
 from snowstack.sandbox.translate.coercion import comparable, compare, unify
+from snowstack.sandbox.translate.errors import refuse
 from snowstack.sandbox.translate.registry import define, scalar
 from snowstack.sandbox.translate.values import (
     BOOLEAN,
     FLOAT,
     NULL,
+    NUMERIC,
     SEMI_STRUCTURED,
     VOLATILE,
     Value,
@@ -76,8 +81,30 @@ scalar("NULLIFZERO", "number")(lambda value: _nullif(value, integer(0)))
 scalar("ZEROIFNULL", "number")(lambda value: coalesce(value, integer(0)))
 
 
-def _extreme(name: str, values: Sequence[Value], skip_nulls: bool) -> Value:
-    options = unify(values)
+def _extreme(name: str, skip_nulls: bool, *values: Value) -> Value:
+    """The reference casts all to the first one's type, but Snowpark's tests expect the widest.
+
+    So values of mixed types give an answer only where both ways give the same.
+    """
+    widest = _pick(name, skip_nulls, unify(values))
+    first = next((value for value in values if value.base != "NULL"), widest)
+    if first.base == widest.base or {first.base, widest.base} == set(NUMERIC):
+        return widest
+    feature = (
+        f"{name} of {first.base} and {widest.base} where the type decides the answer. "
+        "Cast the arguments to one type"
+    )
+    if widest.base == "BOOLEAN":
+        raise UnsupportedError(feature)
+    type = FLOAT if first.base in NUMERIC else parse_type(first.base)
+    documented = _pick(name, skip_nulls, [cast(value, type, GIVE_NULL) for value in values])
+    agree = _equal_null(cast(documented, widest.type, GIVE_NULL), widest)
+    return Value(
+        f"CASE WHEN {agree} THEN {widest} ELSE {refuse(widest.type, feature)} END", widest.type
+    )
+
+
+def _pick(name: str, skip_nulls: bool, options: Sequence[Value]) -> Value:
     sql = f"{name}({joined(options)})"
     if options[0].base in SEMI_STRUCTURED:
         keyed = zip(comparable(options, ordered=True), options, strict=True)
@@ -91,10 +118,9 @@ def _extreme(name: str, values: Sequence[Value], skip_nulls: bool) -> Value:
     return Value(sql, options[0].type)
 
 
-scalar("GREATEST", "any, any*")(lambda *values: _extreme("greatest", values, False))
-scalar("LEAST", "any, any*")(lambda *values: _extreme("least", values, False))
-scalar("GREATEST_IGNORE_NULLS", "any, any*")(lambda *values: _extreme("greatest", values, True))
-scalar("LEAST_IGNORE_NULLS", "any, any*")(lambda *values: _extreme("least", values, True))
+for _name in ("GREATEST", "LEAST"):
+    scalar(_name, "any, any*")(partial(_extreme, _name, False))
+    scalar(f"{_name}_IGNORE_NULLS", "any, any*")(partial(_extreme, _name, True))
 
 
 def _truth(value: Value) -> str:
