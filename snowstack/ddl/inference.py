@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from snowstack.ddl.copy import MAX_FILES
+from snowstack.ddl.losses import cut_by
 from snowstack.ddl.render import create_statement
 from snowstack.model.errors import BadValueError
 from snowstack.model.file_formats import Format, FormatOptions
@@ -18,6 +19,19 @@ from snowstack.model.types import MAX_PRECISION, DataType, parse_type
 Rows = Callable[[str], Sequence[Sequence[Any]]]
 
 _TEMPORARY_FORMAT = "SNOWSTACK_INFERENCE"
+_VARIANT = DataType("VARIANT")
+# A cast of a value with these words after it fails, and its error shows them.
+_OUTGROWN = " does not fit its type: run sources stage --full-refresh, or declare the columns"
+# What else a cast would alter: booleans, integers past 2 ** 53, and numbers other than 0 and 1.
+_UNFIT = {
+    "NUMBER": ("^(true|false)$",),
+    "FLOAT": ("^(true|false)$", "^-?(9[0-9]{14}|[1-9][0-9]{15,})[1-9]0*$"),
+    "BOOLEAN": ("[-2-9]|[01].",),
+}
+
+
+class NoColumnsError(BadValueError):
+    """There are no files, or they are empty."""
 
 
 class _Found(NamedTuple):
@@ -50,13 +64,26 @@ def with_inferred_columns(
     return replace(spec, columns=spec.columns + inferred, infer_schema=False)
 
 
+def inferred_column(name: str, key: str, type: DataType, any_case: bool) -> ExternalColumn:
+    """The files seen so far set no bound on those to come, so it fails rather than round."""
+    type = type._replace(size=MAX_PRECISION) if type.base == "NUMBER" else type
+    path = member("VALUE", key, any_case)
+    expression = read_as(path, type)
+    if losses := "|".join((*cut_by(type), *_UNFIT.get(type.base, ()))):
+        text = f"{path}::VARCHAR"
+        is_unfit = f"REGEXP_LIKE({text}, {string_literal(f'.*({losses}).*')})"
+        unfit = f"TO_VARIANT({text} || '{_OUTGROWN}')"
+        expression = f"IFF({is_unfit}, {unfit}, {read_as(path, _VARIANT)})::{type}"
+    return ExternalColumn(name=Identifier(name), type=type, expression=expression)
+
+
 def wider(one: DataType, other: DataType) -> DataType:
     """A type for the values of both."""
     if one.base == other.base == "NUMBER":
         digits = max((each.size or 0) - (each.scale or 0) for each in (one, other))
         scale = max(one.scale or 0, other.scale or 0)
         return DataType("NUMBER", min(digits + scale, MAX_PRECISION), scale)
-    return one if one == other else DataType("VARIANT")
+    return one if one == other else _VARIANT
 
 
 def stage_url(stage: ObjectName, rows: Rows) -> str:
@@ -86,7 +113,7 @@ def _found(spec: ExternalTableSpec, file_format: ObjectName, rows: Rows) -> list
             earlier = found.get(name, new)
             found[name] = earlier._replace(type=wider(earlier.type, new.type))
     if not found:
-        raise BadValueError(f"{spec.location} has no file to infer columns from")
+        raise NoColumnsError(f"{spec.location} has no file to infer columns from")
     return [*found.values()]
 
 
@@ -100,7 +127,7 @@ def _its_files(spec: ExternalTableSpec, rows: Rows) -> Iterator[str]:
     listed = rows(f"LIST {spec.location.sql} PATTERN = {string_literal(pattern)}")
     names = [url.removeprefix(start) for url, *_ in listed if "/_delta_log/" not in url]
     if not names:
-        raise BadValueError(f"{spec.location} has no file that matches {pattern}")
+        raise NoColumnsError(f"{spec.location} has no file that matches {pattern}")
     for first in range(0, len(names), MAX_FILES):
         yield f"FILES => ({', '.join(map(string_literal, names[first : first + MAX_FILES]))}), "
 
@@ -127,9 +154,6 @@ def _plain(name: str) -> str:
 
 
 def _column(stored: str, found: _Found, any_case: bool) -> ExternalColumn:
+    name = "value" if stored == "VALUE" else stored
     key = f"c{found.position}" if found.position else found.name
-    path = member("VALUE", key, any_case and not found.position)
-    # The files seen so far set no bound on the digits of those to come.
-    type = found.type._replace(size=MAX_PRECISION) if found.type.base == "NUMBER" else found.type
-    name = Identifier("value" if stored == "VALUE" else stored)
-    return ExternalColumn(name=name, type=type, expression=read_as(path, type))
+    return inferred_column(name, key, found.type, any_case and not found.position)

@@ -1,23 +1,19 @@
 """The statements that bring each external table and pipe up to date."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from hashlib import sha256
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from snowstack.analysis.data_loss import DataLossError, Loss
 from snowstack.analysis.project import Project
-from snowstack.ddl.inference import with_inferred_columns
-from snowstack.ddl.render import create_statement
-from snowstack.flows.connection import Connection
+from snowstack.flows.connection import Connection, Record
 from snowstack.flows.dbt.account import Account
 from snowstack.flows.dbt.backfill import Backfill
+from snowstack.flows.dbt.inferred import InferredTable, refreshing
 from snowstack.flows.dbt.selection import Staged
 from snowstack.model.errors import SnowstackError
-from snowstack.model.file_formats import FILE_FORMAT, FormatOptions
 from snowstack.model.kinds.external_table import ExternalTableSpec
 from snowstack.model.kinds.pipe import PipeSpec
-from snowstack.model.spec import Key
 from snowstack.model.wording import counted
 
 _SPARE = "Leave it out with --select."
@@ -26,6 +22,7 @@ _SPARE = "Leave it out with --select."
 class Plan(NamedTuple):
     action: str  # `{files}` stands for those that it has loaded.
     statements: list[str]
+    then: Callable[[list[Record]], str] | None = None  # Acts on their results, and says how.
 
     def run(self, connection: Connection) -> tuple[str, list[str]]:
         """What it did, and a line for each file that `ON_ERROR` let pass with faults."""
@@ -34,7 +31,8 @@ class Plan(NamedTuple):
         loaded = sum(row.get("status") in ("LOADED", "PARTIALLY_LOADED") for row in results)
         faulty = (row for row in results if row.get("errors_seen"))
         faults = ["{file}: {status}: {first_error}".format(**file) for file in faulty]
-        return self.action.format(files=counted(loaded, "file")), faults
+        done = self.action.format(files=counted(loaded, "file")), self.then and self.then(results)
+        return "; ".join(filter(None, done)), faults
 
 
 class Planner:
@@ -42,7 +40,7 @@ class Planner:
 
     def __init__(self, project: Project, connection: Connection, full_refresh: bool) -> None:
         self._project, self._full_refresh = project, full_refresh
-        self._account = Account(connection)
+        self._connection, self._account = connection, Account(connection)
         self._backfills = {
             pipe.key: Backfill(pipe, load, self._account)
             for pipe, load in project.loads
@@ -69,22 +67,13 @@ class Planner:
         return self._for_pipe(spec) if isinstance(spec, PipeSpec) else self._for_table(spec)
 
     def _for_table(self, table: ExternalTableSpec) -> Plan:
-        refresh = f"ALTER EXTERNAL TABLE {table.name} REFRESH"
         if not table.infer_schema:
-            return Plan("refreshed", [refresh])
-        # Its comment ends in a digest of its declaration, so that an edit is noticed.
-        digest = sha256(f"{create_statement(table)}{table.ignore_case}".encode()).hexdigest()
-        comment = f"{table.comment} [snowstack {digest[:8]}]".lstrip()
+            return Plan("refreshed", [refreshing(table)])
+        inferred = InferredTable(self._project, self._connection, table)
         held = self._account.shown(table)
-        if held and held["comment"] == comment and not self._full_refresh:
-            return Plan("refreshed", [refresh])
-        name = table.file_format.format_name
-        options = self._project.specs.get(Key(FILE_FORMAT, name)) if name else table.file_format
-        known = options if isinstance(options, FormatOptions) else None
-        inferred = with_inferred_columns(replace(table, comment=comment), known, self._account.rows)
-        create = create_statement(inferred, "CREATE OR REPLACE") + "\n    COPY GRANTS" * bool(held)
-        statements = [create] if table.refresh_on_create else [create, refresh]
-        return Plan("replaced" if held else "created", statements)
+        if held and inferred.is_as_declared(held) and not self._full_refresh:
+            return Plan("refreshed", [refreshing(table)], partial(inferred.adapt, held))
+        return Plan("replaced" if held else "created", inferred.creating(bool(held)))
 
     def _for_pipe(self, pipe: PipeSpec) -> Plan:
         fill = self._backfills.get(pipe.key)

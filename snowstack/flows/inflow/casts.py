@@ -5,6 +5,7 @@ It keeps to the functions that Snowflake allows in a COPY.
 
 from collections.abc import Iterator, Sequence
 
+from snowstack.ddl.losses import cut_by
 from snowstack.model.errors import BadValueError
 from snowstack.model.names import quote, string_literal
 from snowstack.model.types import SEMI_STRUCTURED, DataType
@@ -70,23 +71,10 @@ def _text(value: str, stored: DataType, usual: DataType) -> str:
 
 def _losses(usual: DataType, to: DataType) -> Iterator[str]:
     """Patterns for text that `to` would accept but not keep."""
-    if to.base == "NUMBER":
-        yield from (_digit_after(to.scale or 0), "[0-9.][eE]")
-    elif to.base in SEMI_STRUCTURED:
+    if to.base in SEMI_STRUCTURED:
         yield "^ *$"  # It would be parsed as NULL.
         yield f"{_UP_TO_A_JSON_VALUE}({'|'.join(_ROUNDED_IN_JSON)})"
-    elif to.base == usual.base and (to.size or 0) >= (usual.size or 0):
-        return
-    elif to.base == "FLOAT":
+    elif to.base == "FLOAT" != usual.base:
         yield "[1-9]([.]?[0-9]){14,}[.]?[1-9]"
-    elif to.base == "DATE" or to.base.startswith("TIME"):
-        yield "^ *-?[0-9]+ *$"  # It would count as seconds since 1970.
-        yield "[0-9][ T][0-9:.]*[1-9]" if to.base == "DATE" else _digit_after(to.size or 0)
-        if to.base == "TIME":
-            yield "^ *[0-9]+[-/]"
-        if to.base not in ("TIMESTAMP_TZ", "TIMESTAMP_LTZ"):
-            yield ":[0-9.]+ ?[+-][0-9:]*[1-9]"
-
-
-def _digit_after(decimals: int) -> str:
-    return f"[.][0-9]{{{decimals},}}[1-9]"
+    elif to.base == "NUMBER" or to.base != usual.base or (to.size or 0) < (usual.size or 0):
+        yield from cut_by(to)

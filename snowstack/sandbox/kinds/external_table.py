@@ -1,4 +1,7 @@
-"""An external table's state has the paths of its `files`, as its last refresh found them."""
+"""An external table's state has the paths of its `files`, as its last refresh found them.
+
+Its `versions` tell a file from a later one of the same path.
+"""
 
 import re
 from collections import Counter
@@ -11,7 +14,7 @@ from typing import Any
 from snowstack.ddl.actions import Action, Edit, SetFields, Verb
 from snowstack.ddl.commands import Create
 from snowstack.ddl.errors import compilation_error, duplicate_column, invalid_identifier
-from snowstack.ddl.inference import with_inferred_columns
+from snowstack.ddl.inference import inferred_column, with_inferred_columns
 from snowstack.ddl.parse.cursor import Cursor
 from snowstack.model.errors import SqlError, UnsupportedError
 from snowstack.model.kinds.external_table import ExternalColumn, ExternalTableSpec, read_as
@@ -42,7 +45,7 @@ from snowstack.sql.parse import parse_expression
 External = Entry[ExternalTableSpec]
 
 _PSEUDO_COLUMNS = METADATA_COLUMNS[:2]
-_MEMBER = re.compile(r'VALUE:"\w+"')
+_MEMBER = re.compile(r'VALUE:"(\w+)"')
 
 
 class ExternalTables(Kind[ExternalTableSpec]):
@@ -105,11 +108,13 @@ class ExternalTables(Kind[ExternalTableSpec]):
         if new.state != entry.state:
             with session.sandbox.atomically():
                 session.catalog.put(new)
-        before, after = set(entry.state["files"]), set(new.state["files"])
-        changes = (
-            {"file": path, "status": "REGISTERED_NEW" if path in after else "UNREGISTERED"}
-            for path in sorted(before ^ after)
-        )
+        before, after = _versions(entry), _versions(new)
+        statuses = dict.fromkeys(before.keys() - after, "UNREGISTERED") | {
+            path: "REGISTERED_UPDATE" if path in before else "REGISTERED_NEW"
+            for path, version in after.items()
+            if before.get(path) != version
+        }
+        changes = ({"file": path, "status": statuses[path]} for path in sorted(statuses))
         return listing("file status description", changes)
 
     def relation(self, resolver: Resolver, entry: External) -> StoredTable:
@@ -154,7 +159,10 @@ def _columns(spec: ExternalTableSpec) -> list[StoredColumn]:
 def _is_plain(column: ExternalColumn) -> bool:
     """Whether it only reads a member, as snowstack writes that, and so is sure to compile."""
     path = _MEMBER.search(column.expression)
-    return path is not None and column.expression == read_as(path[0], column.type)
+    return path is not None and column.expression in (
+        read_as(path[0], column.type),
+        inferred_column(column.name, path[1], column.type, any_case=False).expression,
+    )
 
 
 def _values(resolver: Resolver, columns: Sequence[ExternalColumn], scan: Scan) -> list[Value]:
@@ -179,9 +187,16 @@ def _refreshed(session: Session, entry: External, below: str = "") -> External:
         found, start = delta.current_files(folder, spec.location.path), ""
     else:
         found = matching(folder.files(start or spec.location.path), spec.pattern)
-    kept = (path for path in entry.state["files"] if not path.startswith(start))
-    files = sorted({*kept, *(file.path for file in found)})
-    return entry.with_state(files=files, refreshed_on=session.catalog.now)
+    versions = {path: v for path, v in _versions(entry).items() if not path.startswith(start)}
+    versions |= {file.path: f"{file.size} {file.modified}" for file in found}
+    now = session.catalog.now
+    return entry.with_state(files=sorted(versions), versions=versions, refreshed_on=now)
+
+
+def _versions(entry: External) -> dict[str, str]:
+    """Sandboxes of snowstack 0.2 have none."""
+    known = entry.state.get("versions", {})
+    return {path: known.get(path, "") for path in entry.state["files"]}
 
 
 def _notified(sandbox: Sandbox, entry: External) -> None:
