@@ -32,7 +32,9 @@ class Ledger:
         self._connection, self._name, self._exists = connection, schema.child(LEDGER), exists
         self._touched: list[str] = []
         self._entries: dict[tuple[str, str], Entry] = {}
-        for row in connection.records(f"SELECT * FROM {self._name}") if exists else ():
+        # Under the sandbox's clock, a run that gave way leaves a twin entry, which has no rows.
+        reading = f"SELECT * FROM {self._name} ORDER BY ROW_COUNT"
+        for row in connection.records(reading) if exists else ():
             if row["version"] > _VERSION:
                 raise BadValueError(f"{self._name} has a newer format", "upgrade snowstack")
             table = row["source"], row["created_on"], json.loads(row["column_names"])
@@ -63,14 +65,6 @@ class Ledger:
             f" VALUES ({_VERSION}, {name}, {source}, {created}, {columns}, {key}, {entry.rows})"
         )
         self._entries[table, entry.created_on] = entry
-
-    def withdraw(self, table: str, source: str, created_on: str) -> None:
-        """Forget an entry that was made for a table which then never took its place."""
-        name, by, created = map(string_literal, (table, source, created_on))
-        self._connection.execute(
-            f"DELETE FROM {self._name} WHERE TABLE_NAME = {name} AND SOURCE = {by}"
-            f" AND CREATED_ON = {created} AND ROW_COUNT = 0 AND RESUME_KEY = ''"
-        )
 
     def keep_only(self, table: str, created_on: str) -> None:
         """Forget the earlier tables of this name."""

@@ -62,7 +62,7 @@ class Load:
         self._drop_abandoned()
         work = target.parent.child(self._prefix + uuid4().hex[:8].upper())
         dropping = f"DROP TABLE IF EXISTS {work}"
-        with self._unless_overtaken(entry, work, old), self._connection.undone_by(dropping):
+        with self._unless_overtaken(work, old), self._connection.undone_by(dropping):
             for statement in _reshaping(work, target, old, new) if old else _creating(work, new):
                 change(statement)
             rows = self._copy(work)
@@ -77,7 +77,7 @@ class Load:
         return rows
 
     @contextmanager
-    def _unless_overtaken(self, entry: Entry, work: ObjectName, old: Shape) -> Iterator[None]:
+    def _unless_overtaken(self, work: ObjectName, old: Shape) -> Iterator[None]:
         """A second run may change the table meanwhile, or take `work` for a killed run's."""
         try:
             yield
@@ -87,7 +87,6 @@ class Load:
             is_gone = error.code in NOT_THERE and work.last in error.message
             if not is_gone and destination.shape(table) == old:
                 raise
-            destination.ledger.withdraw(table, entry.source, destination.created_on(work.last))
             cause = f"another run was loading {self._target} at the same time, so this one gave way"
             raise BadValueError(cause, "run it again when that one has ended") from None
 
