@@ -83,7 +83,7 @@ class Run:
             outcome = step.run()
         except (SqlError, BadValueError) as error:
             return Outcome(FAILED, detail=str(error))
-        if outcome.status in (LOADED, RESUMED):
+        if outcome.status in (LOADED, RESUMED, UNLOADED):
             self._fresh.add(step.target)
         is_planned = self._show and outcome.status in (LOADED, UNLOADED)
         return (

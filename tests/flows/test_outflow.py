@@ -160,3 +160,14 @@ def test_outflows_wait_for_inflows_that_succeed(flows):
 def test_check_reads_what_an_outflow_names(flows, table, rule):
     found = flows.outflow(tables=[table], up=False).cli("check", "--format", "json").stdout
     assert [finding["rule"] for finding in json.loads(found)] == [rule]
+
+
+def test_a_second_flow_does_not_replace_what_the_first_has_just_written(flows):
+    def flow(number):
+        table = {"name": "PEOPLE", "query": f"SELECT {number} AS id"}
+        return {
+            "outflow": {"schema": "DB.CORE", "location": "@DB.CORE.LAKE/out", "tables": [table]}
+        }
+
+    assert "another flow of this run" in flows.write({"a": flow(1), "b": flow(2)}).failure()
+    assert read(flows) == [(1,)]

@@ -23,7 +23,7 @@ class OutflowRun:
     def __init__(
         self, connection: Connection, project: Project, name: str, outflow: Outflow, fresh: set[str]
     ) -> None:
-        """`fresh` names the tables that this run has loaded."""
+        """`fresh` names the tables that this run has loaded, and the folders it has written."""
         self._connection, self._project, self._name = connection, project, name
         self._outflow, self._fresh = outflow, fresh
 
@@ -62,6 +62,9 @@ class OutflowRun:
         folder = Folder(connection, outflow.location, name, reader)
         if command == WRITENX and folder.is_written():
             return Outcome(KEPT)
+        if str(folder_of(outflow.location, table.name)) in self._fresh:
+            cause = "another flow of this run has written the folder, and would lose its files"
+            raise BadValueError(cause, "use another `location` or `name`")
         source, reads = str(name), [Key(RELATION, name)]
         if query := self._project.unloads.get((self._name, table.name)):
             source = f"({self._project.resolver.deployed_text(query)}\n)"
