@@ -98,15 +98,29 @@ def test_files_that_need_no_more_keep_a_column_a_number(lake, later):
 
 
 @pytest.mark.parametrize(
-    ("kind", "moved"), [("csv", "5 AS v, 2 AS id"), ("json", '2 AS id, 5 AS "V"')]
+    ("kind", "moved"),
+    [("csv", "5 AS v, 2 AS id"), ("csv", "2 AS id, 5 AS other"), ("json", '2 AS id, 5 AS "V"')],
 )
 def test_a_column_that_moves_fails_each_run_until_it_is_mended(lake, kind, moved):
     files = lake(kind).add(1, "1")
     files.stage()
-    assert "as a new file has it" in files.add(2, None, moved).stage(status=1)
+    assert "in a new file" in files.add(2, None, moved).stage(status=1)
     files.stage(status=1)
     files.add(2, "5").stage()
     assert files.rows(VALUES) == [("1",), ("5",)]
+
+
+@pytest.mark.parametrize(
+    ("header", "fault"),
+    [(",id,", "column 1 of"), ("id,,v", "has no name"), ("v,v,id", "a second v")],
+)
+def test_a_header_with_a_gap_does_not_shift_the_columns(lake, header, fault):
+    files = lake("csv")
+    (files.folder / "a.csv").write_text(f"{header}\n1,2,3\n")
+    assert fault in files.stage(status=1)
+    (files.folder / "a.csv").write_text("id,v,\n1,2,\n")
+    files.stage()
+    assert files.rows(VALUES) == [("2",)]
 
 
 def test_a_table_of_an_earlier_version_stops_rounding(lake):

@@ -1,7 +1,6 @@
 """An external table whose columns come from its files, and whose types grow with them."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import replace
 from hashlib import sha256
 
@@ -17,6 +16,9 @@ from snowstack.model.spec import Key
 from snowstack.model.types import DataType, parse_type
 from snowstack.sql.tokens import tokenize
 
+_ByKey = dict[str, ExternalColumn]
+
+_ONE_LAYOUT = "give all files one layout, and run --full-refresh if that is a new one"
 _ARRIVED = ("REGISTERED_NEW", "REGISTERED_UPDATE")
 _MOST_IN_A_PATTERN = 200
 _ATTACHED = re.compile(r"\bWITH (?:[A-Z ]+ POLICY|TAG \()")
@@ -63,7 +65,7 @@ class InferredTable:
     def _widen(self, found: ExternalTableSpec, in_doubt: bool) -> str:
         declared, held = self._spec.columns, self._held()
         by_key = {_key(column.expression): column for column in found.columns[len(declared) :]}
-        self._require_unmoved(held, by_key)
+        _require_unmoved(held, by_key)
         grown = [_grown(key, column, by_key.get(key, column).type) for key, column in held.items()]
         changes = [
             f"{spell(new.name)} is now {new.type}"
@@ -76,7 +78,7 @@ class InferredTable:
                 self._connection.change(statement)
         return ", ".join(changes)
 
-    def _held(self) -> dict[str, ExternalColumn]:
+    def _held(self) -> _ByKey:
         """The inferred columns that it has, by what the files call them."""
         others = {"VALUE", *(column.name for column in self._spec.columns)}
         return {
@@ -84,22 +86,8 @@ class InferredTable:
                 name=row["name"], type=parse_type(row["type"]), expression=row["expression"]
             )
             for row in self._connection.records(f"DESCRIBE EXTERNAL TABLE {self._spec.name}")
-            if row["name"] not in others
+            if row["name"] not in others and "VALUE" in row["expression"]
         }
-
-    def _require_unmoved(
-        self, held: Mapping[str, ExternalColumn], found: Mapping[str, ExternalColumn]
-    ) -> None:
-        keys = {column.name: key for key, column in held.items()}
-        for key, column in found.items():
-            if keys.get(column.name, key) != key and (key not in held or self._is_csv):
-                cause = f"it reads {spell(column.name)} from {keys[column.name]}, not from {key}"
-                fix = "give all files one layout, and run --full-refresh if that is a new one"
-                raise BadValueError(f"{cause} as a new file has it", fix)
-
-    @property
-    def _is_csv(self) -> bool:
-        return self._options is not None and self._options.type in (None, "CSV")
 
     def _require_replaceable(self) -> None:
         name, connection = str(self._spec.name), self._connection
@@ -117,6 +105,18 @@ def refreshing(table: ExternalTableSpec) -> str:
 def _creating(table: ExternalTableSpec, exists: bool) -> list[str]:
     create = create_statement(table, "CREATE OR REPLACE") + "\n    COPY GRANTS" * exists
     return [create] if table.refresh_on_create else [create, refreshing(table)]
+
+
+def _require_unmoved(held: _ByKey, found: _ByKey) -> None:
+    keys = {column.name: key for key, column in held.items()}
+    for key, column in found.items():
+        # Only a CSV header can give another name to a key, which is a position there.
+        if key in held and held[key].name.upper() != column.name.upper():
+            cause = f"{key} is {spell(held[key].name)}, and {spell(column.name)} in a new file"
+            raise BadValueError(cause, _ONE_LAYOUT)
+        if key not in held and column.name in keys:
+            cause = f"{spell(column.name)} is {keys[column.name]}, and {key} in a new file"
+            raise BadValueError(cause, _ONE_LAYOUT)
 
 
 def _grown(key: str, held: ExternalColumn, found: DataType) -> ExternalColumn:

@@ -7,7 +7,7 @@ file is one string, in which the delimiters that count become marks that no text
 import re
 from collections.abc import Sequence
 
-from snowstack.model.errors import UnsupportedError
+from snowstack.model.errors import SqlError, UnsupportedError
 from snowstack.model.types import DataType
 from snowstack.sandbox.resolver import Resolver
 from snowstack.sandbox.staging import scratch
@@ -167,11 +167,27 @@ class CsvScan(Scan):
         return f"CASE {cases} END" if faults else "NULL"
 
     def inferred(self, resolver: Resolver) -> list[tuple[str, DataType]]:
-        name = "'c' || i" if not self._options["parse_header"] else self._text("header[i]")
+        name = "'c' || i"
+        if self._options["parse_header"]:
+            name = self._text("header[i]")
+            names = f"list_transform(header, lambda raw: {self._text('raw')})"
+            for file, header in resolver.fetch(
+                f"SELECT file, {names} FROM {self.sql} WHERE nth = 1"
+            ):
+                _require_named(self.files[file], header)
         cells = f"""
             SELECT {name} AS name, i AS place, {self._text("fields[i]")} AS text
             FROM (SELECT header, fields, unnest(range(1, len(fields) + 1)) AS i FROM {self.sql})"""
         return text_types(resolver, f"SELECT *, NULL AS kind FROM ({cells})")
+
+
+def _require_named(file: StagedFile, header: list[str | None]) -> None:
+    """A column that is passed over would shift those after it, which empty last ones do not."""
+    for index, name in enumerate(header):
+        if name in header[:index] if name else any(header[index:]):
+            fault = f"is a second {name}" if name else "has no name"
+            cause = f"Error with CSV header: column {index + 1} of '{file.key}' {fault}."
+            raise SqlError(cause, 100069, "22000")
 
 
 def _replaced(sql: str, *pairs: tuple[str, str]) -> str:
