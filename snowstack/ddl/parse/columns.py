@@ -15,7 +15,7 @@ from snowstack.model.names import Identifier, ObjectName
 _KEY_OPENINGS = ("CONSTRAINT", "PRIMARY KEY", "UNIQUE", "FOREIGN KEY", "CHECK")
 _AFTER_A_DEFAULT = frozenset(
     ("NOT", "NULL", "COMMENT", "COLLATE", "WITH", "MASKING", "PROJECTION", "TAG", "REFERENCES")
-) | {opening.split()[0] for opening in _KEY_OPENINGS}
+) | {"AUTOINCREMENT", *(opening.split()[0] for opening in _KEY_OPENINGS)}
 # Snowflake enforces no key, so these change nothing.
 _IDLE_FLAGS = (
     *("ENFORCED", "NOT ENFORCED", "DEFERRABLE", "NOT DEFERRABLE", "NORELY"),

@@ -13,7 +13,7 @@ from snowstack.ddl.parse.tags import read_tag_actions, read_tag_clause
 from snowstack.ddl.syntax import syntax_of
 from snowstack.model.errors import UnsupportedError
 from snowstack.model.kinds.sequence import SequenceSpec
-from snowstack.model.kinds.stage import credential_faults
+from snowstack.model.kinds.stage import StageSpec, credential_faults
 from snowstack.model.names import ObjectName
 from snowstack.model.spec import Spec
 from snowstack.sql.script import split_statements
@@ -80,6 +80,12 @@ def _sequence_action(cursor: Cursor, name: ObjectName) -> Action | None:
     return SetFields(read_option(cursor, syntax_of(SequenceSpec), name)) if is_bare else None
 
 
+def _stage_action(cursor: Cursor, name: ObjectName) -> Action | None:
+    """The provider replaces a stage for this, but Snowflake need not."""
+    is_switch = cursor.at("SET DIRECTORY") and cursor.accept("SET")
+    return SetFields(read_option(cursor, syntax_of(StageSpec), name)) if is_switch else None
+
+
 def _tag_action(cursor: Cursor, name: ObjectName) -> Action | None:
     if verb := cursor.choose(("ADD ALLOWED_VALUES", "DROP ALLOWED_VALUES")):
         values = cursor.separated(cursor.string)
@@ -116,4 +122,9 @@ _PARTS: dict[str, Callable[[Cursor, ObjectName], dict[str, Any]]] = {
     "STREAMLIT": _streamlit_part,
     "TASK": _task_part,
 }
-_ACTIONS = {"SEQUENCE": _sequence_action, "TAG": _tag_action, "TASK": _task_action}
+_ACTIONS = {
+    "SEQUENCE": _sequence_action,
+    "STAGE": _stage_action,
+    "TAG": _tag_action,
+    "TASK": _task_action,
+}
