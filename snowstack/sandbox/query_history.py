@@ -72,7 +72,7 @@ class QueryHistory:
         runs, self._unwritten = self._unwritten, []
         if runs:
             clock = runs[-1].start_time
-            with self._store.aside() as cursor:
+            with self._store.aside(keeps_rows=True) as cursor:
                 cursor.execute("DELETE FROM log WHERE topic = 'runs' AND clock < ?", [clock - KEPT])
                 cursor.execute("INSERT INTO log VALUES ('runs', ?, ?)", [clock, json.dumps(runs)])
 

@@ -179,11 +179,11 @@ class Store:
             self._use_every_core()
 
     @contextmanager
-    def aside(self) -> Iterator[duckdb.DuckDBPyConnection]:
+    def aside(self, keeps_rows: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
         """A connection for reading files, whose errors leave an open transaction whole."""
         broken = self.broken
         try:
-            with self.running(), self.connection.cursor() as cursor:
+            with self.running(keeps_rows), self.connection.cursor() as cursor:
                 yield cursor
         finally:
             self.broken = broken
