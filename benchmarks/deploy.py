@@ -21,10 +21,12 @@ from tests.deploy.tools import missing, offline_config
 
 _SIZES = os.environ.get("SNOWSTACK_BENCH_TABLES", "10,100,1000")
 _JOBS = {"first deploy": ("apply", "-auto-approve"), "empty plan": ("plan", "-detailed-exitcode")}
-_APPS = {
-    "guarded": ("main.py",),
-    "unguarded": ("-c", "import constructs_lib.stack as s; s.guard = lambda *_: {}; import main"),
-}
+_WITHOUT_GUARD = """
+from constructs_lib import resource, stack
+stack.guard = resource.Resource.pin = lambda *_: {}
+import main
+"""
+_APPS = {"guarded": ("main.py",), "unguarded": ("-c", _WITHOUT_GUARD)}
 
 
 class _Run(NamedTuple):
@@ -49,8 +51,9 @@ def rows(folder: Path) -> Iterator[Row]:
                     for app, arguments in _APPS.items()
                 }
                 for job in ("first deploy", *["empty plan"] * plans):
-                    for app, project in projects.items():
-                        runs[job, app].append(_timed(project, _JOBS[job]))
+                    # They take turns to go first, as a machine's speed drifts.
+                    for app in sorted(_APPS, reverse=len(runs[job, "guarded"]) % 2 == 1):
+                        runs[job, app].append(_timed(projects[app], _JOBS[job]))
         for job in _JOBS:
             ours, bare = (_median(runs[job, app]) for app in _APPS)
             yield Row(job, estate.label, ours.whole, "no guard", bare.whole, goal=1 / 1.1)

@@ -13,7 +13,7 @@ from snowstack.deploy import GUARD_ID
 from snowstack.deploy.layout import Json
 from snowstack.deploy.steps import GUARDED_KINDS
 
-_META_ARGUMENTS = ("//", "depends_on", "lifecycle", "provider")
+_META_ARGUMENTS = ("//", "depends_on", "lifecycle", "provider", "timeouts")
 
 
 def undeclared_blocks(stack: Json, blueprint: Blueprint) -> Json:

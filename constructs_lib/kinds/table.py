@@ -8,12 +8,8 @@ from constructs_lib.blueprint import Blueprint
 from constructs_lib.columns import column_block
 from constructs_lib.keys import key_resources
 from constructs_lib.keywords import as_columns
-from constructs_lib.resource import Arguments, Expression, Resource
+from constructs_lib.resource import Arguments, Resource
 from snowstack.model.kinds.table import TableSpec
-
-# The default timeout, with the plan's time as nanoseconds. A table keeps the one that it was made
-# with, so the guard can tell at plan time which tables the plan makes.
-PLAN_MARK = Expression('20m${formatdate("YYMMDDhhmmss", plantimestamp())}ns')
 
 
 class Table(SnowflakeObject[TableSpec, table.Table]):
@@ -36,12 +32,10 @@ class Table(SnowflakeObject[TableSpec, table.Table]):
             "cluster_by": spec.cluster_by or None,
             "change_tracking": spec.change_tracking or None,
             "data_retention_time_in_days": spec.data_retention_time_in_days,
-            "timeouts": {"read": PLAN_MARK},
         }
 
     @classmethod
     def complete(cls, spec: TableSpec, main: Resource, blueprint: Blueprint) -> Iterable[Resource]:
-        main.ignore_changes.append("timeouts")
         if not spec.change_tracking:  # Turning it off would empty a stream that someone else made.
             main.ignore_changes.append("change_tracking")
         return key_resources(spec, main, blueprint)

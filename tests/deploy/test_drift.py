@@ -139,6 +139,34 @@ def test_a_tainted_table_is_made_again_only_while_it_is_empty(new_shop, tool):
     shop.terraform("destroy", "-auto-approve")
 
 
+@pytest.mark.parametrize("kind", ["schema", "database"])
+def test_a_tainted_container_stays_while_any_table_in_it_has_rows(new_shop, tool, kind):
+    name = "SHOP.CORE" if kind == "schema" else "SHOP"
+    address = f"snowflake_{kind}.{name.replace('.', '-')}"
+    shop = filled(new_shop(tool))
+    shop.terraform("taint", address)
+    assert f"with rows: {name} If the plan says that it is tainted" in shop.refusal()
+    shop.as_deployer(f"CREATE TABLE SHOP.CORE.THEIRS AS SELECT 1 AS N; TRUNCATE {ORDERS}")
+    assert "already exists with rows" in " ".join(shop.deploy(check=False).stderr.split())
+    shop.terraform("untaint", address)
+    shop.deploy_cleanly()
+    assert shop.rows("SELECT N FROM SHOP.CORE.THEIRS") == [(1,)]
+    shop.declare(top={"allow_data_loss": [name]})
+    shop.terraform("taint", address)
+    assert f"{address}: Creation complete" in shop.deploy().stdout
+    shop.deploy_cleanly()
+    assert [table["name"] for table in shop.records("SHOW TABLES IN DATABASE SHOP")] == ["ORDERS"]
+
+
+def test_declaring_a_public_schema_that_has_rows_stops_nothing(new_shop):
+    shop = filled(new_shop())
+    shop.as_deployer("CREATE TABLE SHOP.PUBLIC.THEIRS AS SELECT 1 AS N")
+    with shop.config() as config:
+        config["databases"]["SHOP"]["schemas"].append({"name": "PUBLIC"})
+    shop.deploy_cleanly()
+    assert shop.rows("SELECT N FROM SHOP.PUBLIC.THEIRS") == [(1,)]
+
+
 def test_a_stream_that_was_made_by_hand_keeps_its_rows(new_shop):
     shop = filled(new_shop())
     shop.rows(f"CREATE STREAM SHOP.CORE.THEIRS ON TABLE {ORDERS}")
