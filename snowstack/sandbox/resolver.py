@@ -67,6 +67,7 @@ class Resolver:
     """For compiling without running: it takes no lock, and accepts tables not yet filled."""
 
     runs = False
+    created: Key | None = None  # The function whose first call this compiles.
 
     def __init__(self, session: "Session", clock: int | None = None) -> None:
         self.session = session
@@ -125,7 +126,9 @@ class Resolver:
         spec: FunctionSpec = entry.spec
         returns = spec.returns or [(column.name, column.type) for column in spec.returns_table]
         parameters = [(parameter.name, parameter.type) for parameter in spec.parameters]
-        return [SqlFunction(self.as_owner(entry), parameters, returns, spec.body)]
+        return [
+            SqlFunction(self.as_owner(entry), parameters, returns, spec.body, key == self.created)
+        ]
 
     def sequence(self, name: ObjectName, scope: ObjectName | None) -> str:
         key = Key(SequenceSpec.namespace, self._complete(name, scope, "SELECT"))

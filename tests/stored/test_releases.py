@@ -1,7 +1,8 @@
 """Each folder holds a project and the sandbox that a release left for it. None is ever edited.
 
 After `sandbox up`, order 101 was inserted, GONE dropped, ORDERS granted to READER, a task resumed
-that adds a row to TICKS every 10 minutes, and the clock advanced by 15.
+that adds a row to TICKS every 10 minutes, and the clock advanced by 15. That of 0.2 also has
+a function HALF whose body gives a NUMBER for its FLOAT.
 """
 
 import json
@@ -52,3 +53,8 @@ def test_an_edited_seed_replaces_the_rows_that_it_loaded(project):
     project.snowstack("sandbox", "up")
     orders = rows(project, "SELECT ID, TOTAL::INT FROM SHOP.CORE.ORDERS ORDER BY 1")
     assert orders == [(1, 11), (2, 20), (101, 5)]
+
+
+@pytest.mark.parametrize("project", [Path(__file__).with_name("release-0.2")], indirect=True)
+def test_a_function_that_can_no_longer_be_created_still_answers(project):
+    assert rows(project, "SELECT SHOP.CORE.HALF(3)") == [(1.5,)]

@@ -41,10 +41,11 @@ class Functions(Kind[FunctionSpec]):
         """Compile one call, so that a bad body fails now as it does on Snowflake."""
         spec = entry.spec
         call = f"{spec.name.quoted}({', '.join(f'NULL::{p.type}' for p in spec.parameters)})"
+        resolver = Resolver(session)
+        resolver.created = entry.key
         with placed_at(None):
             translate(
-                f"SELECT {call}" if spec.returns else f"SELECT * FROM TABLE({call})",
-                Resolver(session),
+                f"SELECT {call}" if spec.returns else f"SELECT * FROM TABLE({call})", resolver
             )
 
     def shown(self, session: Session, entry: Entry[FunctionSpec]) -> dict[str, Any]:

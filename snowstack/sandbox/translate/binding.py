@@ -206,17 +206,19 @@ def table_function_rows(cx: Context, node: exp.Expr) -> Rows:
         raise compilation_error(
             f"The query of '{function.name}' does not give the declared columns."
         )
-    return rows.select(list(map(returned, rows.columns(), types)))
+    pairs = zip(rows.columns(), types, strict=True)
+    return rows.select([returned(function, *pair) for pair in pairs])
 
 
-def returned(result: Value, declared: DataType) -> Value:
-    """Snowflake does not cast what a SQL function gives."""
-    if result.base not in (declared.base, "NULL"):
+def returned(function: SqlFunction, result: Value, declared: DataType) -> Value:
+    if result.base == declared.base:
+        return result
+    if function.is_new and result.base != "NULL":
         actual = f"actual return type '{result.type}'"
         raise SqlError(
             f"Declared return type '{declared}' is incompatible with {actual}", 90207, "42601"
         )
-    return cast(result, declared) if result.base == "NULL" else result
+    return cast(result, declared)
 
 
 def in_order(

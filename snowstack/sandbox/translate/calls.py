@@ -151,7 +151,7 @@ def _catalog_call(cx: Context, name: ObjectName, node: exp.Expr) -> Value:
         def body(*values: Value) -> Value:
             passed = binding.passed(function, values)
             result = binding.inline(cx, function.name, function.body, Context.value, passed)[1]
-            return binding.returned(result, returns)
+            return binding.returned(function, result, returns)
 
         # DuckDB allows no subquery in the lambda that `once` may write.
         return body(*given) if "SELECT" in function.body.upper() else once(body, *given)

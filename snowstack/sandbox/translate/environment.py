@@ -34,6 +34,7 @@ class SqlFunction(NamedTuple):
     parameters: Sequence[tuple[str, DataType]]
     returns: DataType | Sequence[tuple[str, DataType]]
     body: str
+    is_new: bool = False  # Whether it is being created, which is when its types must agree.
 
 
 class Constant(NamedTuple):
