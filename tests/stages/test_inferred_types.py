@@ -123,14 +123,18 @@ def test_a_header_with_a_gap_does_not_shift_the_columns(lake, header, fault):
     assert files.rows(VALUES) == [("2",)]
 
 
-def test_a_table_of_an_earlier_version_stops_rounding(lake):
-    files = lake("json").add(1, "1").add(2, "1.5")
+def as_made_by_an_earlier_version(files):
     comment = files.stage("--dry-run").rpartition("[")[2].partition(" exact")[0]
     files.run(
         "sql",
         'CREATE EXTERNAL TABLE t (id INT AS (VALUE:"id"::INT), v INT AS (VALUE:"v"::INT))'
         f" LOCATION = @lake/t/ FILE_FORMAT = (TYPE = JSON) COMMENT = '[{comment}]'",
     )
+    return files
+
+
+def test_a_table_of_an_earlier_version_stops_rounding(lake):
+    files = as_made_by_an_earlier_version(lake("json").add(1, "1").add(2, "1.5"))
     assert "V is now NUMBER(38,1)" in files.stage()
     assert files.rows(VALUES) == [("1.0",), ("1.5",)]
 
@@ -142,14 +146,19 @@ def test_a_table_of_an_earlier_version_stops_rounding(lake):
         ("SHOW STREAMS", """SELECT 'SHOP.CORE.T' AS "table_name" """),
     ],
 )
-def test_new_files_do_not_cost_a_table_its_policy_or_stream(lake, monkeypatch, asked, answer):
+@pytest.mark.parametrize("is_old", [False, True])
+def test_new_files_do_not_cost_a_table_its_policy_or_stream(
+    lake, monkeypatch, asked, answer, is_old
+):
     """The sandbox has neither for external tables, so an account's answers are put in."""
     files, execute = lake("json").add(1, "1"), LocalSandbox.execute
-    files.stage()
+    (as_made_by_an_earlier_version if is_old else Lake.stage)(files)
     monkeypatch.setattr(
         LocalSandbox,
         "execute",
         lambda self, sql: execute(self, answer if sql.startswith(asked) else sql),
     )
-    assert "would lose streams, policies or tags" in files.add(2, "1.5").stage(status=1)
-    files.run("sql", VALUES, status=1)
+    assert files.add(2, "2").stage() == "CORE.T: refreshed\n"
+    assert "would lose streams, policies or tags" in files.add(3, "1.5").stage(status=1)
+    if not is_old:
+        files.run("sql", VALUES, status=1)

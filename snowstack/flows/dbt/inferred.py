@@ -72,10 +72,15 @@ class InferredTable:
             for old, new in zip(held.values(), grown, strict=True)
             if new.type != old.type
         ]
-        if changes or in_doubt:
-            self._require_replaceable()
-            for statement in _creating(replace(found, columns=(*declared, *grown)), exists=True):
-                self._connection.change(statement)
+        if not (changes or in_doubt):
+            return ""
+        if self._has_attachments():
+            if all(wider(c.type, by_key.get(key, c).type) == c.type for key, c in held.items()):
+                return ""  # It stays in doubt, so each run looks at all of its files.
+            cause = "it must be replaced to fit its files, and would lose streams, policies or tags"
+            raise BadValueError(cause, "run --full-refresh, and then set those up again")
+        for statement in _creating(replace(found, columns=(*declared, *grown)), exists=True):
+            self._connection.change(statement)
         return ", ".join(changes)
 
     def _held(self) -> _ByKey:
@@ -89,13 +94,11 @@ class InferredTable:
             if row["name"] not in others and "VALUE" in row["expression"]
         }
 
-    def _require_replaceable(self) -> None:
+    def _has_attachments(self) -> bool:
         name, connection = str(self._spec.name), self._connection
         ((ddl,),) = connection.rows(f"SELECT GET_DDL('TABLE', {string_literal(name)})")
         streams = connection.records("SHOW STREAMS IN ACCOUNT")
-        if _ATTACHED.search(ddl) or any(stream["table_name"] == name for stream in streams):
-            cause = "it must be replaced to fit its files, and would lose streams, policies or tags"
-            raise BadValueError(cause, "run --full-refresh, and then set those up again")
+        return bool(_ATTACHED.search(ddl)) or any(s["table_name"] == name for s in streams)
 
 
 def refreshing(table: ExternalTableSpec) -> str:
