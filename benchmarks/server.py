@@ -9,7 +9,8 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.harness import ROUNDS, Measurement, Row, peer
-from benchmarks.served import QUERIES, running, served
+from benchmarks.served import QUERIES
+from tests.serving import serving
 
 # The same client, from fakesnow's environment, times both servers. No two queries are alike, so
 # that no cache of statements can help.
@@ -37,7 +38,7 @@ print(time.perf_counter() - start)
 
 def rows(folder: Path) -> Iterator[Row]:
     python = peer("fakesnow", "fakesnow[server]==0.12.1", "snowflake-connector-python<5") / "python"
-    with served(folder) as variables, _fakesnow(python) as their_port:
+    with serving(folder) as (_, _, variables), _fakesnow(python) as their_port:
         login = [variables["SNOWFLAKE_USER"], variables["SNOWFLAKE_PRIVATE_KEY_PATH"], str(QUERIES)]
 
         def seconds(port: str) -> float:
@@ -57,10 +58,14 @@ def _fakesnow(python: Path) -> Iterator[str]:
         port = probe.getsockname()[1]
     # Without uvicorn's line for each request, as our server writes none.
     options = ["--host", "127.0.0.1", "--port", str(port), "--log-level", "error"]
-    with running([python, "-m", "uvicorn", "fakesnow.server:app", *options]) as server:
-        while server.poll() is None:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.1)
-        yield str(port)
+    command = [python, "-m", "uvicorn", "fakesnow.server:app", *options]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            while server.poll() is None:
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.1)
+            yield str(port)
+        finally:
+            server.terminate()

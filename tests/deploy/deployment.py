@@ -1,15 +1,13 @@
 """A project with its sandbox served, and the real tools pointed at it."""
 
 import json
-import shlex
 import shutil
-import subprocess
-import sys
 from contextlib import contextmanager
 
 from snowstack.account.target import open_sandbox
 from snowstack.config.project import CONFIG_FILE, SEED_FILE
 from tests.projects import ProjectCopy
+from tests.serving import serving
 
 _LISTINGS = (
     "SCHEMAS",
@@ -42,32 +40,12 @@ class Deployment(ProjectCopy):
         """The account starts with only what `bootstrap` makes."""
         self.tool = tool
         self.variables |= {"TF_CLI_CONFIG_FILE": str(cli_config), "TERRAFORM_BINARY_NAME": tool}
-        serve = [sys.executable, "-m", "snowstack", "sandbox", "serve"]
         with (
             (self.root / "server.log").open("w") as log,
-            subprocess.Popen(
-                serve,
-                cwd=self.root,
-                env=self.variables,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                text=True,
-            ) as self.server,
+            serving(self.root, log=log, env=self.variables) as (self.server, _, printed),
         ):
-            try:
-                self._read_variables()
-                yield self
-            finally:
-                self.server.terminate()
-
-    def _read_variables(self):
-        for line in self.server.stdout:
-            word, *assignments = shlex.split(line)
-            if word == "export":
-                self.variables.update(assignment.split("=", 1) for assignment in assignments)
-            if "SNOWFLAKE_PORT=" in line:
-                return
-        raise AssertionError((self.root / "server.log").read_text())
+            self.variables |= printed
+            yield self
 
     def cdktf(self, *arguments, **options):
         # Its lock step goes to the registry, even where a mirror has the provider.

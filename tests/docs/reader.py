@@ -31,6 +31,7 @@ from snowstack.project.load import is_project
 from snowstack.project.scaffold import write_project
 from tests.docs.blocks import PAGES, blocks
 from tests.projects import REPO, ProjectCopy, clean_environment
+from tests.serving import serving
 
 # Commands that cannot run offline, by how they start.
 SKIPPED = {
@@ -125,20 +126,14 @@ class Reader:
             assert os.environ.get("SNOWFLAKE_HOST") == "127.0.0.1", "it would reach an account"
         for written, stand_in in STAND_INS.items():
             command = command.replace(written, stand_in)
-        if command.startswith("snowstack sandbox serve"):
-            return self._serve(shlex.split(command.removesuffix("&")))
+        if command == "snowstack sandbox serve &":
+            self._servers.enter_context(serving(Path.cwd()))
+            return ""
         status, printed = (_snowstack if _PLAIN_SNOWSTACK.fullmatch(command) else _shell)(command)
         assert status == command.endswith("# fails"), f"{command}\n{printed}"
         if shown:
             _assert_shows(shown, printed)
         return printed
-
-    def _serve(self, arguments):
-        server = subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True)
-        self._servers.enter_context(server)
-        self._servers.callback(server.terminate)
-        assert any("SNOWFLAKE_PORT=" in line for line in server.stdout)
-        return ""
 
     def _add_to_config(self, addition):
         project = ProjectCopy(Path.cwd())

@@ -1,5 +1,4 @@
 import json
-import shlex
 import subprocess
 import sys
 import time
@@ -17,6 +16,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from tests.projects import clean_environment
+from tests.serving import serving
 
 SNOWSTACK = (sys.executable, "-m", "snowstack")
 
@@ -27,21 +27,10 @@ class Server:
     def __init__(self, root):
         self.root = root
         self.log = root / "server.log"
+        self._running = ExitStack()
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(
-                [*SNOWSTACK, "-C", root, "sandbox", "serve", "--port", "0"],
-                stdout=subprocess.PIPE,
-                stderr=log,
-                text=True,
-            )
-        self.printed, self.variables = "", {}
-        while "SNOWFLAKE_PORT" not in self.variables:
-            line = self.process.stdout.readline()
-            assert line, self.log.read_text()
-            self.printed += line
-            if line.startswith("export "):
-                name, _, value = shlex.split(line)[1].partition("=")
-                self.variables[name] = value
+            started = self._running.enter_context(serving(root, "--port", "0", log=log))
+        self.process, self.printed, self.variables = started
         self.port = int(self.variables["SNOWFLAKE_PORT"])
         self.user = self.variables["SNOWFLAKE_USER"]
         self.key_file = self.variables["SNOWFLAKE_PRIVATE_KEY_PATH"]
@@ -91,8 +80,7 @@ class Server:
         return self
 
     def __exit__(self, *_):
-        self.process.terminate()
-        self.process.communicate(timeout=30)
+        self._running.close()
 
 
 @pytest.fixture(scope="session")
