@@ -230,6 +230,21 @@ def test_a_rename_and_a_default_deploy_after_migrate_and_not_before(new_shop, to
     assert shop.records(f"SELECT * FROM {ORDERS}") == rows
 
 
+def test_a_default_that_migrate_added_goes_only_with_its_column(new_shop):
+    shop = filled(new_shop())
+    shop.declare([ID, NOTE, {"name": "rank", "type": "INT", "default": "7"}])
+    shop.snowstack("migrate", "--target", "snowflake")
+    shop.deploy_cleanly()
+    shop.declare([ID, NOTE, "rank INT"])
+    assert "copy the values to a new column" in shop.refusal()
+    shop.as_deployer(
+        f"ALTER TABLE {ORDERS} ADD COLUMN spare INT; UPDATE {ORDERS} SET spare = rank;"
+        f" ALTER TABLE {ORDERS} DROP COLUMN rank; ALTER TABLE {ORDERS} RENAME COLUMN spare TO rank"
+    )
+    shop.deploy_cleanly()
+    assert shop.rows(f"SELECT * FROM {ORDERS}") == [(1, "kept", 7)]
+
+
 def test_the_steps_for_renaming_a_schema_keep_its_rows(new_shop):
     shop = filled(new_shop())
     shop.declare(name="MAIN")

@@ -87,7 +87,8 @@ def require_default_may_change(entry: Table, name: Identifier, default: str | No
     if default and not sequence_in(held, entry.name.parent):
         raise compilation_error("Unsupported feature 'Alter Column Set Default'.", 2, "0A000")
     if name in backfilled(entry):
-        raise compilation_error(f"cannot drop the default of '{name}', which ALTER TABLE added.")
+        cause = f"cannot drop the default of '{name}', which ALTER TABLE added."
+        raise compilation_error(f"{cause} Keep it, or copy the values to a new column.")
 
 
 def require_fit(session: Session, entry: Table, name: Identifier, wanted: DataType) -> None:
