@@ -149,11 +149,16 @@ class _Expansion:
             yield from _on_object(intent, other)
 
 
+def signature_of(spec: Spec) -> str:
+    """What follows its name in a grant."""
+    if not isinstance(spec, FunctionSpec):
+        return ""
+    return f"({', '.join(parameter.type.base for parameter in spec.parameters)})"
+
+
 def _on_object(intent: str, spec: Spec) -> Iterator[_Right]:
     """With USAGE on the database and the schema around it."""
-    held, signature = privileges(intent, spec), ""
-    if isinstance(spec, FunctionSpec):
-        signature = f"({', '.join(parameter.type.base for parameter in spec.parameters)})"
+    held, signature = privileges(intent, spec), signature_of(spec)
     yield from (_Right(spec.name, spec.granted_as(), "ONE", signature, p) for p in held)
     for depth in range(1, spec.parts if held else 0):
         keyword = CONTAINERS[depth - 1].upper()

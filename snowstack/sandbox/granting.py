@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from snowstack.analysis.grants import object_key
+from snowstack.analysis.grants import object_key, signature_of
 from snowstack.ddl.closing import grant_statement, project_grants, revoke_statement
 from snowstack.model.kinds.role import OWNERSHIP, Grant, RoleSpec, role_key
 from snowstack.model.names import ObjectName
@@ -37,7 +37,8 @@ def apply_grants(session: Session, specs: Sequence[Spec]) -> Iterator[tuple[str,
 def _take_back(session: Session, grant: Grant) -> None:
     keys = (object_key(grant), role_key(grant.grantee))
     entry, grantee = map(session.catalog.get, keys)
-    if not (entry and grantee) or (grant.reach == "ONE" and entry.spec.granted_as() != grant.type):
+    held = entry and (entry.spec.granted_as(), signature_of(entry.spec))
+    if not (held and grantee) or (grant.reach == "ONE" and held != (grant.type, grant.signature)):
         return  # It went with its object.
     if OWNERSHIP in grant.privileges:
         session.execute(grant_statement(replace(grant, grantee=ACCOUNTADMIN)))

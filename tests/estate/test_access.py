@@ -132,6 +132,16 @@ def test_narrowing_a_role_takes_back_the_rest_and_spares_grants_made_by_hand(emp
     assert empty.deploy(root).rows == []
 
 
+def test_a_grant_follows_a_function_whose_parameters_change(empty, write_project):
+    for types in (["INT"], ["INT", "INT"], ["VARCHAR"]):
+        parameters = [{"name": f"p{place}", "type": type} for place, type in enumerate(types)]
+        function = {"parameters": parameters, "returns": "INT", "body": "7"}
+        roles = {"r": {"read": ["SHOP.CORE.F"]}}
+        empty.deploy(write_project(top={"roles": roles}, functions={"f": function}))
+        granted = {row["granted_on"] for row in empty.records("SHOW GRANTS TO ROLE R")}
+        assert "FUNCTION" in granted
+
+
 def test_each_environment_has_roles_of_its_own(project):
     roles = {"r": {"read": ["SHOP", "WH"], "inherits": ["bi"]}, "bi": {"existing": True}}
     script = ddl_script(load_project(project(roles, settings={"project_code": "QA"}), "dev"))
