@@ -79,6 +79,8 @@ class Unload(NamedTuple):
 def parse_copy(text: str, scope: ObjectName, variable: Variables | None = None) -> Load | Unload:
     """Raises SqlError. Short names are completed from `scope`."""
     cursor = Cursor(text, scope, variable)
+    if cursor.accept("COPY FILES"):
+        raise UnsupportedError("COPY FILES")
     cursor.expect("COPY INTO")
     return _read_unload(cursor) if _at_location(cursor) else _read_load(cursor)
 

@@ -34,7 +34,7 @@ QUERY_KEYWORDS = ("SELECT", "WITH", "(", "VALUES", *DML)
 RESULTS_KEPT = 32  # For RESULT_SCAN.
 
 # Snowflake has these statements, and the sandbox refuses those that no file has registered.
-OTHER_STATEMENTS = ("CALL", "COPY", "EXPLAIN", "GET", "LIST", "LS", "PUT", "REMOVE", "RM")
+_OTHER_STATEMENTS = ("CALL", "COPY", "EXPLAIN", "GET", "LIST", "LS", "PUT", "REMOVE", "RM")
 
 
 class Session:
@@ -224,9 +224,14 @@ class Session:
         parsed = parse_command(sql, self.scope, lambda name: str(self.variable(name).value))
         if parsed and (run_command := plain_command.get(type(parsed))):
             return run_command(self, parsed)
-        if parsed or first.keyword in OTHER_STATEMENTS:
+        if parsed or is_other_statement(first.keyword):
             raise UnsupportedError(f"{first.keyword} statements", first.start)
         raise compilation_error(f"syntax error: unexpected '{first.text}'.", offset=first.start)
+
+
+def is_other_statement(first_word: str) -> bool:
+    """A block may call a system function, such as SYSTEM$LOG, as a statement."""
+    return first_word in _OTHER_STATEMENTS or first_word.startswith("SYSTEM$")
 
 
 def _first_token(sql: str) -> Token:

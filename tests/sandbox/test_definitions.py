@@ -92,6 +92,9 @@ def test_a_tasks_names_and_features_matter_only_in_a_run(box):
     for body in (
         "INSERT INTO MISSING SELECT NOPE FROM T",
         "CALL P(1)",
+        "BEGIN SYSTEM$LOG_INFO('start'); SELECT 1; END",
+        "BEGIN LET p VARCHAR := '.*'; COPY INTO T FROM @ST PATTERN = :p; END",
+        "COPY FILES INTO @A FROM @B",
         "CREATE MASKING POLICY P AS (V INT) RETURNS INT -> 1",
         "COPY INTO T FROM @LATER",
         "SHOW TABLES ->> SELECT * FROM $1",

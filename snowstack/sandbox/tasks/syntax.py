@@ -12,8 +12,9 @@ from snowstack.sandbox.chains import chained
 from snowstack.sandbox.registry import statement
 from snowstack.sandbox.scripting.interpreter import without_into
 from snowstack.sandbox.scripting.syntax import Text, opens_block, parse_block
-from snowstack.sandbox.session import OTHER_STATEMENTS, QUERY_KEYWORDS
+from snowstack.sandbox.session import QUERY_KEYWORDS, is_other_statement
 from snowstack.sql.parse import parse, parse_expression
+from snowstack.sql.tokens import tokenize
 
 
 def check_syntax(sql: str, scope: ObjectName) -> None:
@@ -27,9 +28,11 @@ def check_syntax(sql: str, scope: ObjectName) -> None:
             cursor.expect_end()
         elif word in QUERY_KEYWORDS:
             parse(sql)
+        elif any(token.text == ":" for token in tokenize(sql)):
+            return  # A variable may stand where the readers of options want a value.
         elif word == "COPY":
             parse_copy(sql, scope)
-        elif not (statement.get(word) or word in OTHER_STATEMENTS or parse_command(sql, scope)):
+        elif not (statement.get(word) or is_other_statement(word) or parse_command(sql, scope)):
             raise cursor.unexpected()
 
 
