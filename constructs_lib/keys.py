@@ -84,9 +84,11 @@ def _point(resource: Resource, key: ForeignKey, blueprint: Blueprint) -> None:
         return
     references["table_id"] = attribute(main.address, "fully_qualified_name")
     # Snowflake adds a foreign key only after the key that it points to, and drops it before.
-    resource.replace_triggered_by += (
-        f"{type_name(TableConstraint)}.{main.id}-{constraint.part}"
-        for constraint in _constraints(table)
-        if not isinstance(constraint.key, ForeignKey)
-        and set(constraint.key.columns) == set(key.referenced_columns)
-    )
+    for constraint in _constraints(table):
+        is_target = set(constraint.key.columns) == set(key.referenced_columns)
+        if is_target and not isinstance(constraint.key, ForeignKey):
+            resource.replace_triggered_by += (
+                f"{type_name(TableConstraint)}.{main.id}-{constraint.part}",
+                # A key that turns from unique to primary is new, and that triggers nothing.
+                f"{type_name(None)}.{main.id}-keys",
+            )

@@ -113,7 +113,7 @@ class Resource:
             return self.arguments
         lifecycle = _filled(
             ignore_changes=self.ignore_changes,
-            replace_triggered_by=self.replace_triggered_by,
+            replace_triggered_by=list(dict.fromkeys(self.replace_triggered_by)),
             postcondition=self.postconditions,
         )
         return _filled(depends_on=sorted(set(self.depends_on)), lifecycle=lifecycle)

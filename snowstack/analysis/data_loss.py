@@ -84,9 +84,11 @@ def _how_to_keep(spec: Spec) -> str:
     if spec.how_to_keep:
         return spec.how_to_keep
     code = ", and `project_code`," if spec.prefixed else ""
+    # Terraform imports nothing to an address that its state has, and the code is no part of one.
+    twice = " After a new code, the first deploy fails and the second adopts." * spec.prefixed
     return (
         f"Put its name{code} back. To rename it, run ALTER {spec.keyword} {spec.name} RENAME TO"
-        " <the new name>, and set `adopt` on it and on all that is in it."
+        f" <the new name>, and set `adopt` on it and on all that is in it.{twice}"
     )
 
 

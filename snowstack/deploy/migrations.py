@@ -10,8 +10,8 @@ from snowstack.ddl.render import column_definition
 from snowstack.deploy.conversions import conversion, hindrance, is_unfinished, needs_conversion
 from snowstack.deploy.live import live_tables_sql
 from snowstack.model.errors import SnowstackError
-from snowstack.model.kinds.table import Column, TableSpec
-from snowstack.model.names import ObjectName, spell
+from snowstack.model.kinds.table import Column, TableSpec, sequence_in
+from snowstack.model.names import Identifier, ObjectName, spell
 from snowstack.model.spec import Key, Spec
 from snowstack.model.types import DataType, parse_type
 from snowstack.sql.tokens import is_constant, tokenize
@@ -150,17 +150,27 @@ def _new_column_obstacles(old: TableSpec, new: TableSpec) -> Iterator[str]:
 def _kept_column_obstacles(old: TableSpec, new: TableSpec) -> Iterator[str]:
     for before, after in column_pairs(old, new):
         if before and after and _sets_default(before, after):
-            table, column, spare = old.name, spell(before.name), spell(f"{before.name}_NEW")
-            added = column_definition(replace(after, name=before.name, nullable=True))
             yield (
                 f"{new.name.child(after.name)}: Snowflake can drop a default but not set one (it is"
-                f" {_described(before)}). Write it as it is, or move the column to the end of its"
-                " list in config and run:"
-                f"\n    ALTER TABLE {table} ADD COLUMN {spare}{added.removeprefix(column)};"
-                f"\n    UPDATE {table} SET {spare} = {column};"
-                f"\n    ALTER TABLE {table} DROP COLUMN {column};"
-                f"\n    ALTER TABLE {table} RENAME COLUMN {spare} TO {column};"
+                f" {_described(before)}). Write it as it is, or {_new_default(old, before, after)}"
             )
+
+
+def _new_default(table: TableSpec, old: Column, new: Column) -> str:
+    """The steps that give a column another default."""
+    alter, column = f"\n    ALTER TABLE {table.name}", spell(old.name)
+    if all(sequence_in(each.default, table.name.parent) for each in (old, new)):
+        return f"run:{alter} ALTER COLUMN {column} SET DEFAULT {new.default};"
+    if not (new.default and is_constant(new.default)):
+        return "declare a new table and copy the rows to it."
+    spare = Identifier(f"{old.name}_NEW")
+    return (
+        "move the column to the end of its list in config and run:"
+        f"{alter} ADD COLUMN {column_definition(replace(new, name=spare, nullable=True))};"
+        f"\n    UPDATE {table.name} SET {spell(spare)} = {column};"
+        f"{alter} DROP COLUMN {column};"
+        f"{alter} RENAME COLUMN {spell(spare)} TO {column};"
+    )
 
 
 def _sets_default(old: Column, new: Column) -> bool:

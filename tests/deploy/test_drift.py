@@ -109,6 +109,18 @@ def test_a_column_that_has_its_former_name_again_is_not_dropped(new_shop):
     assert shop.rows(f"SELECT * FROM {ORDERS}") == [(1, "kept", None)]
 
 
+def test_a_plan_names_columns_as_allow_data_loss_needs_them(new_shop, tool):
+    shop = filled(new_shop(tool))
+    shop.as_deployer(f'ALTER TABLE {ORDERS} ADD COLUMN "by hand" INT, "2ND" INT, PLAIN INT')
+    tables = {'"Sales"': table([ID, NOTE], renamed_from="ORDERS")}
+    shop.declare(tables=tables)
+    names = [f'SHOP.CORE."Sales".{column}' for column in ('"2ND"', "PLAIN", '"by hand"')]
+    assert f"dropped: {' '.join(names)} If" in shop.refusal()
+    shop.declare(tables=tables, top={"allow_data_loss": names})
+    shop.deploy_cleanly()
+    assert shop.rows('SELECT * FROM SHOP.CORE."Sales"') == [(1, "kept")]
+
+
 def cut_off_after_create(shop):
     """Leaves the state of a first deploy that could not read the table it had just made."""
     file = shop.root / ".snowstack/dev.tfstate"

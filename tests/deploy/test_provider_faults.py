@@ -81,3 +81,36 @@ def test_an_integration_with_a_private_link_is_not_adopted(new_shop):
     shop.rows("ALTER STORAGE INTEGRATION s3 SET USE_PRIVATELINK_ENDPOINT = FALSE")
     shop.declare(top={"storage_integrations": {"s3": S3 | {"adopt": True}}})
     shop.deploy_cleanly()
+
+
+def test_a_foreign_key_stays_when_its_target_turns_from_unique_to_primary(new_shop):
+    shop = new_shop()
+    pointing = {"columns": ["oid"], "references": "ORDERS", "referenced_columns": ["id"]}
+    lines = table("oid NUMBER(9)", foreign_keys=[pointing])
+    for keys in ({"unique_keys": [["id"]]}, {"primary_key": ["id"]}, {"unique_keys": [["id"]]}):
+        shop.declare(tables={"orders": table([ID, NOTE], **keys), "lines": lines})
+        shop.deploy_cleanly()
+        (key,) = shop.records("SHOW IMPORTED KEYS IN ACCOUNT")
+        assert (key["fk_table_name"], key["pk_table_name"]) == ("LINES", "ORDERS")
+
+
+@pytest.mark.parametrize(("default", "value"), [("LATER.NEXTVAL", 1), ("5", 5), ("1 + 1", None)])
+def test_the_steps_for_another_default_can_be_followed(new_shop, default, value):
+    def declare(default):
+        number = {"name": "n", "type": "INT", "default": default}
+        shop.declare([ID, NOTE, number], sequences={"first": {}, "later": {}})
+
+    shop = new_shop()
+    declare("FIRST.NEXTVAL")
+    shop.deploy()
+    shop.rows(f"INSERT INTO {ORDERS} (id, note) VALUES (1, 'kept')")
+    declare(default)
+    refusal = shop.refusal()
+    if value is None:
+        assert "declare a new table" in refusal
+        assert "ALTER TABLE" not in refusal
+        return
+    shop.as_deployer(refusal[refusal.index("ALTER TABLE") : refusal.rindex(";")])
+    shop.deploy_cleanly()
+    shop.rows(f"INSERT INTO {ORDERS} (id) VALUES (2)")
+    assert shop.rows(f"SELECT n FROM {ORDERS} ORDER BY id") == [(1,), (value,)]

@@ -159,6 +159,18 @@ def test_a_seed_that_does_not_load_leaves_no_resource(resources):
     assert "snowflake_execute.SHOP-CORE-ORDERS" not in found
 
 
+def test_overrides_neither_lose_their_ignore_changes_nor_turn_off_the_guard(resources):
+    def build(stack):
+        orders = stack.find(Table, "shop.core.orders").resource
+        orders.add_override("lifecycle.ignore_changes", "all")
+        orders.put_timeouts(create="2h", read="1h")
+
+    block = resources(build, top=MIXED, tables=ORDERS)["snowflake_table.SHOP-CORE-ORDERS"]
+    assert block["lifecycle"]["ignore_changes"] == "all"
+    assert block["timeouts"]["create"] == "2h"
+    assert "plantimestamp()" in block["timeouts"]["read"]
+
+
 def test_all_faults_are_reported_at_their_lines(resources):
     def build(stack):
         Table(core(stack), "a", columns={"id": "NUMBR"})
