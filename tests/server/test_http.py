@@ -138,7 +138,7 @@ def test_a_web_page_is_kept_out(server, token, headers):
         (QUERY, b'{"sqlText": "SELECT 1", "parameters": {"MULTI_STATEMENT_COUNT": []}}', {}, 400),
         (QUERY, b"not gzip", {"Content-Encoding": "gzip"}, 400),
         (QUERY, b"", {"Content-Length": str(LIMIT + 1)}, 413),
-        (QUERY, gzip.compress(b" " * (2 * LIMIT), 1), {"Content-Encoding": "gzip"}, 413),
+        (QUERY, gzip.compress(b" " * (2 * LIMIT), 1, mtime=0), {"Content-Encoding": "gzip"}, 413),
         (LOGIN, b'{"data": []}', {}, 400),
         (LOGIN, b" " * 100_000, {}, 413),
         ("/nowhere", b"{}", {}, 404),

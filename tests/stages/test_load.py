@@ -106,7 +106,7 @@ def test_on_error(people, on_error, status, loaded):
         ("\ufeffa,b\r\n1,2\r\n", "", [("a", "b"), ("1", "2")]),
         ("h\ra,b\r1,2", "SKIP_HEADER = 1", [("a", "b"), ("1", "2")]),
         ("a\rb,c\n", "", [("a\rb", "c")]),
-        (gzip.compress(b"a,b"), "", [("a", "b")]),
+        (gzip.compress(b"a,b", mtime=0), "", [("a", "b")]),
         (",\\N", "", [(None, None)]),
         (",-", "EMPTY_FIELD_AS_NULL = FALSE NULL_IF = ('-')", [("", None)]),
         ('"a",b\\,c\\d\\\\', "", [('"a"', "b,c\\d\\")]),
