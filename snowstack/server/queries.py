@@ -22,7 +22,10 @@ from snowstack.sql.script import split_statements
 from snowstack.sql.tokens import tokenize
 
 _PROVIDERS_MARK = "--terraform_provider_usage_tracking"
-_READS_CATALOG = re.compile(r"(?i)(?:SHOW|DESC|DESCRIBE)\s")
+# Statements that touch no rows, so that their time does not grow with the data.
+_BRIEF = re.compile(
+    r"(?is)(?!.*->>)(?:SHOW|DESC|DESCRIBE|CREATE\s+TABLE(?!.*\b(?:AS|CLONE|SELECT|USING)\b))\s"
+)
 # Only reads have larger replies. They are safe to run again, and would evict the replies to writes.
 _LARGEST_REMEMBERED = 2**16
 
@@ -110,7 +113,7 @@ class Queries:
             result = _execute(session, sql, bound_rows(query.bindings))
             return result, replies.answer(session, result)
 
-        result, reply = await self._clients.run(client, work, brief=bool(_READS_CATALOG.match(sql)))
+        result, reply = await self._clients.run(client, work, brief=bool(_BRIEF.match(sql)))
         self.by_query_id.keep(session.id, result.query_id, reply)
         return result, reply
 
