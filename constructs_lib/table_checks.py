@@ -76,12 +76,6 @@ config, so they would be dropped:
 {_COLUMNS.format("local.@-undeclared")}
 If one was renamed, set `renamed_from`. To keep one, declare it. To give its data up, add its full \
 name to "allow_data_loss" in config.json.""",
-    # Unknown where the judge is to run, so that a plan can be shown before `migrate`.
-    f'{_NONE_OURS.format("local.@-unmigrated")} || {GUARD_ADDRESS}.id == ""': f"""\
-Stopped before any change, because data would be lost. These columns still have the name in their \
-`renamed_from`, so they would be dropped:
-{_COLUMNS.format("local.@-unmigrated")}
-Run `snowstack migrate --target snowflake`, and then deploy again.""",
     "length(local.@-emptied) == 0": f"""\
 Stopped before any change, because the plan would make anew what already exists with rows:
 ${{join("\\n", [for t in local.@-emptied : format("  %s", {_SPELLED})])}}
@@ -89,6 +83,14 @@ If the plan says that it is tainted, as after a deploy that was cut off, run `te
 with its address in the stack's folder. If you undid a rename that had been stopped, set \
 `renamed_from` to the name that it was to get. If it was never deployed, set `adopt`. To give its \
 rows up, add its name to "allow_data_loss" in config.json.""",
+}
+_RENAME_CHECK = {
+    # Unknown where the judge is to run, so that a plan can be shown before `migrate`.
+    f'{_NONE_OURS.format("local.@-unmigrated")} || {GUARD_ADDRESS}.id == ""': f"""\
+Stopped before any change, because data would be lost. These columns still have the name in their \
+`renamed_from`, so they would be dropped:
+{_COLUMNS.format("local.@-unmigrated")}
+Run `snowstack migrate --target snowflake`, and then deploy again.""",
 }
 # The provider answers a failed query with no rows. That is right only in a plan that makes the
 # database. Such a plan makes the checking resource too, whose `input` is the time of that plan.
@@ -102,19 +104,22 @@ plan cannot be checked for dropped columns. Remove the cause, or check the plan 
 it with -replace=terraform_data.@-columns."""
 
 
-def derived_locals(prefix: str) -> dict[str, str]:
-    return {name: "${" + code.replace("@", prefix) + "}" for name, code in _LOCALS.items()}
+def derived_locals(prefix: str, has_renames: bool) -> dict[str, str]:
+    """Terraform parses each text many times in a plan, so what cannot apply is left out."""
+    codes = _LOCALS if has_renames else _LOCALS | {"unmigrated": "{}"}
+    return {name: "${" + code.replace("@", prefix) + "}" for name, code in codes.items()}
 
 
-def checking_block(prefix: str) -> dict[str, Any]:
+def checking_block(prefix: str, has_renames: bool) -> dict[str, Any]:
     def check(*texts: str) -> dict[str, str]:
         return condition(*(text.replace("@", prefix) for text in texts))
 
+    checks = _CHECKS | (_RENAME_CHECK if has_renames else {})
     return {
         "input": "${plantimestamp()}",
         "lifecycle": {
             "ignore_changes": ["input"],
-            "precondition": [check(*pair) for pair in _CHECKS.items()],
+            "precondition": [check(*pair) for pair in checks.items()],
             "postcondition": [check(_IS_READ, _UNREAD)],
         },
     }

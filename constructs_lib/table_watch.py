@@ -38,11 +38,13 @@ def watch_tables(stack: dict[str, Any], blueprint: Blueprint) -> None:
             # The mark goes over what the user sets, and `ignore_changes` under it.
             stack["resource"][type_name(main.kind)][main.id] = {"timeouts": {"read": PLAN_MARK}}
             main.ignore_changes.append("timeouts")
-        own = derived_locals(prefix) | _declared(tables, containers, blueprint)
+        has_renames = any(map(renamed_columns, tables))
+        own = derived_locals(prefix, has_renames) | _declared(tables, containers, blueprint)
         own["name"] = escape(database.last)
         stack["locals"] |= {f"{prefix}-{name}": value for name, value in own.items()}
         made = blueprint.main(Key.of_container(database))
-        checks = checking_block(prefix) | (_made_again_with(made.address) if made else {})
+        checks = checking_block(prefix, has_renames)
+        checks |= _made_again_with(made.address) if made else {}
         stack["resource"]["terraform_data"][f"{prefix}-columns"] = checks
 
 
