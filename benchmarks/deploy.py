@@ -1,4 +1,4 @@
-"""Terraform with the real provider against the sandbox: a first deploy, and an empty plan.
+"""The real provider against the sandbox: a first deploy, its apply alone, and an empty plan.
 
 Each is timed beside the same stack without its data-loss guard. The server's share is its CPU time.
 """
@@ -20,13 +20,17 @@ from tests.deploy.deployment import Deployment
 from tests.deploy.tools import missing, offline_config
 
 _SIZES = os.environ.get("SNOWSTACK_BENCH_TABLES", "10,100,1000")
-_JOBS = {"first deploy": ("apply", "-auto-approve"), "empty plan": ("plan", "-detailed-exitcode")}
+_DEPLOY, _APPLY, _PLAN = "cdktf deploy", "its apply alone", "empty plan"
+_JOBS = {
+    _DEPLOY: ("cdktf", "deploy", "--auto-approve", "--skip-provider-lock"),
+    _APPLY: ("terraform", "apply", "-auto-approve"),
+    _PLAN: ("terraform", "plan", "-detailed-exitcode"),
+}
 _WITHOUT_GUARD = """
 from constructs_lib import resource, stack
 stack.guard = resource.Resource.pin = lambda *_: {}
-import main
 """
-_APPS = {"guarded": ("main.py",), "unguarded": ("-c", _WITHOUT_GUARD)}
+_APPS = {"guarded": "", "unguarded": _WITHOUT_GUARD}  # What comes first in main.py.
 
 
 class _Run(NamedTuple):
@@ -44,16 +48,16 @@ def rows(folder: Path) -> Iterator[Row]:
         runs = {(job, app): list[_Run]() for job in _JOBS for app in _APPS}
         # The largest deploy takes minutes, so it runs once, and its plan as often as the others.
         deploys, plans = (ROUNDS, 1) if tables < 1000 else (1, ROUNDS)
-        for _ in range(deploys):
+        for jobs in [(_DEPLOY,), (_APPLY, *[_PLAN] * plans)] * deploys:
             with ExitStack() as servers:
                 projects = {
-                    app: servers.enter_context(_served(estate, folder / app, config, *arguments))
-                    for app, arguments in _APPS.items()
+                    app: servers.enter_context(_served(estate, folder / app, config, preamble))
+                    for app, preamble in _APPS.items()
                 }
-                for job in ("first deploy", *["empty plan"] * plans):
+                for job in jobs:
                     # They take turns to go first, as a machine's speed drifts.
                     for app in sorted(_APPS, reverse=len(runs[job, "guarded"]) % 2 == 1):
-                        runs[job, app].append(_timed(projects[app], _JOBS[job]))
+                        runs[job, app].append(_timed(projects[app], job))
         for job in _JOBS:
             ours, bare = (_median(runs[job, app]) for app in _APPS)
             yield Row(job, estate.label, ours.whole, "no guard", bare.whole, goal=1 / 1.1)
@@ -62,21 +66,23 @@ def rows(folder: Path) -> Iterator[Row]:
 
 
 @contextmanager
-def _served(estate: Estate, root: Path, config: Path, *app: str) -> Iterator[Deployment]:
+def _served(estate: Estate, root: Path, config: Path, preamble: str) -> Iterator[Deployment]:
     shutil.rmtree(root, ignore_errors=True)
     project = Deployment(estate.write(root))
-    shutil.copy(REPO / "main.py", root)
+    (root / "main.py").write_text(preamble + (REPO / "main.py").read_text())
+    shutil.copy(REPO / "cdktf.json", root)
     shutil.copytree(REPO / "stacks", root / "stacks")
     with project.served("terraform", config):
-        project.run(sys.executable, *app)
+        project.synth()
         project.terraform("init")
         yield project
 
 
-def _timed(project: Deployment, arguments: tuple[str, ...]) -> _Run:
+def _timed(project: Deployment, job: str) -> _Run:
+    folder = project.root if job == _DEPLOY else project.stacks()[0]
     server = psutil.Process(project.server.pid)
     before = sum(server.cpu_times()[:2])
-    whole = run_once(Command(["terraform", *arguments], project.stacks()[0], project.variables))
+    whole = run_once(Command(_JOBS[job], folder, project.variables))
     return _Run(whole, sum(server.cpu_times()[:2]) - before)
 
 
