@@ -108,7 +108,7 @@ def test_a_view_under_a_tables_former_name_stops_nothing(new_shop):
     shop = filled(new_shop())
     shop.declare(tables={"sales": table([ID, NOTE], renamed_from="orders")})
     shop.rows(f"ALTER TABLE {ORDERS} ADD COLUMN theirs INT")
-    assert f"{ORDERS}.THEIRS" in shop.refusal()
+    assert "SHOP.CORE.SALES.THEIRS" in shop.refusal()  # As `allow_data_loss` needs it.
     shop.rows(f"ALTER TABLE {ORDERS} DROP COLUMN theirs")
     shop.deploy()
     shop.rows(f"CREATE VIEW {ORDERS} AS SELECT id, 1 AS legacy FROM SHOP.CORE.SALES")
