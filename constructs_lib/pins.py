@@ -4,10 +4,9 @@ That needs no edit, so the judge does not run. Each kind pins the settings that 
 back and rebuilds for.
 """
 
-import json
-
 from constructs_lib.blueprint import Blueprint
 from constructs_lib.resource import Resource
+from snowstack.analysis.data_loss import DataLossError, Loss
 from snowstack.model.spec import Spec
 
 
@@ -16,11 +15,6 @@ def pin_unless_given_up(
 ) -> None:
     """`or_else` is as in `Resource.pin`."""
     if spec.holds_data and spec.name not in blueprint.project.allow_data_loss:
-        names = json.dumps([str(spec.name)], ensure_ascii=False)
-        refusal = (
-            f"Stopped before any change, because data would be lost:\n  {spec.name}: a change of"
-            f" {setting} would replace the {spec.kind()}, with all that it holds. Config differs"
-            " from what is deployed: make them agree.\n"
-            f'To give that data up, add to config.json: "allow_data_loss": {names}'
-        )
-        main.pin(setting, refusal, or_else)
+        cause = f"a change of {setting} would replace the {spec.kind()}, with all that it holds"
+        loss = Loss(spec.name, cause, "Config differs from what is deployed: make them agree.")
+        main.pin(setting, str(DataLossError([loss])), or_else)
