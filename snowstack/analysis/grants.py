@@ -12,7 +12,6 @@ from snowstack.analysis.naming import Naming
 from snowstack.model.errors import BadValueError
 from snowstack.model.kinds import all_kinds
 from snowstack.model.kinds.dynamic_table import DynamicTableSpec
-from snowstack.model.kinds.function import FunctionSpec
 from snowstack.model.kinds.role import OWNERSHIP, Grant, RoleSpec
 from snowstack.model.kinds.stream import StreamSpec
 from snowstack.model.names import ObjectName
@@ -151,9 +150,7 @@ class _Expansion:
 
 def signature_of(spec: Spec) -> str:
     """What follows its name in a grant."""
-    if not isinstance(spec, FunctionSpec):
-        return ""
-    return f"({', '.join(parameter.type.base for parameter in spec.parameters)})"
+    return "" if spec.signature is None else f"({', '.join(spec.signature)})"
 
 
 def _on_object(intent: str, spec: Spec) -> Iterator[_Right]:

@@ -1,6 +1,6 @@
 """The base of every spec: a frozen description of one Snowflake object."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import field
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
@@ -10,6 +10,7 @@ from snowstack.model.marks import DIRECTIVE, EXPRESSION, REBUILDS, Between, Doc,
 from snowstack.model.names import Identifier, ObjectName
 from snowstack.model.records import record_of
 from snowstack.model.tags import NO_TAGS, Tagged
+from snowstack.model.types import DataType
 
 # Tables, views and dynamic tables share their names, as in Snowflake.
 RELATION = "relation"
@@ -133,6 +134,15 @@ class Spec:
         """Its full name before `renamed_from`, for the kinds that have that field."""
         former = getattr(self, "renamed_from", None)
         return self.name.parent.child(former) if former else None
+
+    @property
+    def signature(self) -> tuple[str, ...] | None:
+        """The argument types that tell it from others of its name, where Snowflake overloads."""
+        return None
+
+    def has_signature(self, written: Iterable[DataType] | None) -> bool:
+        """A statement that writes none means whichever has the name."""
+        return written is None or self.signature == tuple(each.base for each in written)
 
     def references(self) -> Iterator[tuple[FieldPath, ObjectName, Refers]]:
         """The other objects that its fields name. Those in its query come from analysis."""

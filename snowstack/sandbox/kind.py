@@ -161,10 +161,6 @@ class Kind(Generic[S]):
         """Whether the session may see the SQL that defines it."""
         return not getattr(entry.spec, "is_secure", False) or session.rights.owns(entry)
 
-    def signature(self, spec: S) -> list[str] | None:
-        """The argument types that tell it from others of its name, where Snowflake overloads."""
-        return None
-
     def columns(self, entry: Entry[S]) -> list[dict[str, Any]]:
         """A relation's columns, as rows for DESCRIBE."""
         return []

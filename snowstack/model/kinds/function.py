@@ -33,5 +33,9 @@ class FunctionSpec(Spec):
     body: Annotated[str, Doc("An expression or a query."), REBUILDS]
     is_secure: Annotated[bool, Doc("Hides the body from roles that only call it.")] = False
 
+    @property
+    def signature(self) -> tuple[str, ...]:
+        return tuple(parameter.type.base for parameter in self.parameters)
+
     def with_sql(self, rewrite: Callable[[str], str]) -> Self:
         return replace(self, body=rewrite(self.body))

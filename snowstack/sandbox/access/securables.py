@@ -24,7 +24,7 @@ def find_securable(session: "Session", target: Target) -> AnyEntry:
     if kind is None:
         raise UnsupportedError(f"grants on or to the object type {target.type}")
     entry = session.catalog.get(Key(kind.namespace, target.name), session.id)
-    if entry is None or not _has_signature(entry, target):
+    if entry is None or not entry.spec.has_signature(target.signature):
         if target.name.parent and not session.rights.manages_grants:
             session.find_container(target.name.parent)
         raise not_found(kind.kind(), target.name)
@@ -33,12 +33,6 @@ def find_securable(session: "Session", target: Target) -> AnyEntry:
     if fits and (target.type == "USER" or session.rights.lists(entry)):
         return entry
     return session.find(kind, target.name)
-
-
-def _has_signature(entry: AnyEntry, target: Target) -> bool:
-    return target.signature is None or [each.base for each in target.signature] == [
-        parameter.type.base for parameter in entry.spec.parameters
-    ]
 
 
 def not_granted() -> SqlError:

@@ -25,9 +25,6 @@ class Functions(Kind[FunctionSpec]):
     can_be_temporary = True
     can_be_cloned = True
 
-    def signature(self, spec: FunctionSpec) -> list[str]:
-        return [parameter.type.base for parameter in spec.parameters]
-
     def build(
         self, session: Session, entry: Entry[FunctionSpec], command: Create
     ) -> Entry[FunctionSpec]:
@@ -56,7 +53,7 @@ class Functions(Kind[FunctionSpec]):
             "is_aggregate": "N",
             "min_num_arguments": len(spec.parameters),
             "max_num_arguments": len(spec.parameters),
-            "arguments": f"{spec.name.last}({', '.join(self.signature(spec))}) RETURN {returned}",
+            "arguments": f"{spec.name.last}({', '.join(spec.signature)}) RETURN {returned}",
             "description": spec.comment or "user-defined function",
             "catalog_name": spec.name[0],
             "is_table_function": yes_no(bool(spec.returns_table)),

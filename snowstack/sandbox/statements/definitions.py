@@ -64,8 +64,7 @@ def _holder_of_name(session: Session, parsed: Create) -> AnyEntry | None:
             f"Object '{parsed.name.last}' already exists as {old.kind.keyword.replace(' ', '_')}"
         )
         raise compilation_error(cause, 1998, "42710")
-    signature = kind_of(old).signature(old.spec)
-    if signature is not None and signature != kind_of(old).signature(parsed.spec()):
+    if old.spec.signature is not None and old.spec.signature != parsed.spec().signature:
         raise UnsupportedError(f"overloading the {old.kind.kind()} {old.name}")
     return old
 
@@ -181,9 +180,7 @@ def describe(session: Session, parsed: Describe) -> Result:
 
 def _exists(session: Session, parsed: ObjectCommand) -> bool:
     entry = session.lookup(parsed.key)
-    if entry is None or parsed.signature is None:
-        return entry is not None
-    return kind_of(entry).signature(entry.spec) == [each.base for each in parsed.signature]
+    return entry is not None and entry.spec.has_signature(parsed.signature)
 
 
 def _find(session: Session, parsed: ObjectCommand) -> AnyEntry:
